@@ -1,0 +1,1 @@
+"""Speed, memory and search quality, each measured against a baseline in the same run."""

@@ -1,0 +1,1 @@
+"""Reproduce a published ML result without being told the answer."""

@@ -1,0 +1,1 @@
+"""Trials, task checks, ablations and reports."""

@@ -1,0 +1,1 @@
+"""Running untrusted programs: sandboxes, task environments and runtime probes."""

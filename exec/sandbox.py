@@ -1,0 +1,101 @@
+"""What every sandbox offers: an environment, and commands that see only what a job names."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Protocol
+
+Progress = Callable[[str], None]
+"""Receives one line about slow work under way."""
+
+
+class SandboxError(Exception):
+    """The sandbox or the environment is at fault, never the program. The message says what to do."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 600
+    memory_mb: int = 4096
+    processes: int = 256
+    output_bytes: int = 32_768
+    """Longer output keeps its head and its tail."""
+
+
+@dataclass(frozen=True)
+class EnvironmentSpec:
+    packages: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    """Globs, relative to site-packages, of files to delete."""
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A built virtual environment. The paths are the host's."""
+
+    root: Path
+    site_packages: Path
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Sequence[str]
+    """Looked up on a PATH that starts with the environment, so `python` is the environment's."""
+    directory: Path
+    """The working directory, and the only place where a write lasts."""
+    environment: Environment
+    assets: Mapping[str, Path] = field(default_factory=dict)
+    """Host folders, each seen read-only at `assets/<name>`."""
+    limits: Limits = Limits()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    network: bool = False
+    """Only for an outside agent, which has to reach its model."""
+    readable: Sequence[Path] = ()
+    """Only for an outside agent: where it is installed. Seen read-only at the same paths."""
+    cancel: threading.Event | None = None
+
+
+class Stop(StrEnum):
+    EXITED = "exited"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out_of_memory"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stop: Stop
+    exit_code: int | None
+    """None where the sandbox ended the command."""
+    output: str
+    """Standard output and error as they interleaved: bounded, valid text, with host paths rewritten."""
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return self.stop is Stop.EXITED and self.exit_code == 0
+
+
+class Sandbox(Protocol):
+    name: str
+    confined: bool
+    """False only for `none`."""
+
+    def check(self) -> None:
+        """Raise SandboxError, saying what to install, unless this back end works here."""
+
+    def runtime(self, spec: EnvironmentSpec) -> str:
+        """Names the platform and interpreter that programs would get, without building anything."""
+
+    def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        """Build the environment, with the network, or find it in the cache."""
+
+    def exposes(self, path: Path, job: Job) -> bool:
+        """Whether the job could read this host path, or anything below it."""
+
+    def run(self, job: Job) -> Outcome:
+        """Run the command to its end. Nothing that it started is left running, even after Ctrl-C."""

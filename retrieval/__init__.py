@@ -1,0 +1,1 @@
+"""Finding code: chunks, a BM25 index, symbols and ranking."""

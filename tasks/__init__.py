@@ -1,0 +1,1 @@
+"""Tasks: the manifest, assets, preparation and the clean room."""

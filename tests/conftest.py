@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Tests never touch the user's cache or model settings. BLINDREPRO_TEST_CACHE keeps downloads between runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        cache = os.environ.get("BLINDREPRO_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+        patch.setenv("BLINDREPRO_CACHE", str(cache))
+        for name in ("LLM_API_KEY", "LLM_BASE_URL", "LLM_MODEL", "OPENAI_API_KEY", "PIPELINE"):
+            patch.delenv(name, raising=False)
+        yield

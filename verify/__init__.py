@@ -1,0 +1,1 @@
+"""The verifier. Data in, verdict out: no model and no sandbox."""

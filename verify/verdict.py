@@ -1,0 +1,80 @@
+"""The verdict, and the reasons that it can give."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class Status(StrEnum):
+    VERIFIED = "verified"
+    REJECTED = "rejected"
+    ERROR = "error"
+
+
+class Reason(StrEnum):
+    """Why a submission was rejected. Where several apply, the earliest here is given."""
+
+    NO_PROGRAM = "no_program"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out_of_memory"
+    PROGRAM_FAILED = "program_failed"
+    MISSING_ARTIFACT = "missing_artifact"
+    MALFORMED_ARTIFACT = "malformed_artifact"
+    TOO_LARGE = "too_large"
+    DUPLICATE_IDS = "duplicate_ids"
+    UNKNOWN_IDS = "unknown_ids"
+    MISSING_IDS = "missing_ids"
+    INVALID_PREDICTION = "invalid_prediction"
+    UNDEFINED_METRIC = "undefined_metric"
+    METRIC_MISMATCH = "metric_mismatch"
+    DISAGREES_WITH_REFERENCE = "disagrees_with_reference"
+
+
+class Gate(StrEnum):
+    CONTRACT = "contract"
+    METRIC = "metric"
+    AGREEMENT = "agreement"
+
+
+class Evidence(StrEnum):
+    PROGRAM = "program"
+    FILE = "file"
+
+
+class Breach(Exception):
+    """The submission is at fault. The message comes from public data alone, so the agent may hear it."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class BrokenTask(Exception):
+    """The task's rules, samples or gold are at fault, never the submission. The message names the key or row."""
+
+
+class Verdict(msgspec.Struct, frozen=True, kw_only=True):
+    """A value that was not computed is None. So is `reason`, unless the status is `rejected`."""
+
+    format: int = 1
+    task: str
+    status: Status
+    reason: Reason | None = None
+    message: str
+    metric: str | None = None
+    value: float | None = None
+    claimed: float | None = None
+    tolerance: float | None = None
+    samples: int | None = None
+    agreement: float | None = None
+    gates: tuple[Gate, ...] = ()
+    evidence: Evidence
+    blind: bool = False
+
+    @property
+    def exit_code(self) -> int:
+        return {Status.VERIFIED: 0, Status.REJECTED: 1, Status.ERROR: 3}[self.status]
