@@ -1,0 +1,3 @@
+from blindrepro.cli import main
+
+main()

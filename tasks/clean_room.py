@@ -1,0 +1,96 @@
+"""The clean room: a new directory, pristine assets, one program and freshly keyed inputs."""
+
+import shutil
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from exec.sandbox import Environment, Job, Limits, Outcome, Sandbox, Stop
+from tasks.inputs import Inputs
+from tasks.scratch import scratch_directory
+from verify.contract import Contract, Predictions
+from verify.rules import Shape
+from verify.verdict import Breach, Reason
+
+MAX_PROGRAM_BYTES = 64 << 10
+PROGRAM = "program.py"
+PREDICTIONS = "predictions.jsonl"
+_NOT_WORTH_KEEPING = (Reason.MISSING_ARTIFACT, Reason.TOO_LARGE)
+
+
+@dataclass(frozen=True)
+class Execution:
+    outcome: Outcome | None
+    """None where the program was refused without running."""
+    submission: Predictions | Breach
+
+
+@dataclass(frozen=True)
+class CleanRoom:
+    """Holds public things only, so whatever comes out of it may be told to the agent."""
+
+    sandbox: Sandbox
+    environment: Environment
+    assets: Mapping[str, Path]
+    limits: Limits
+    inputs: Inputs
+    shape: Shape
+
+    def job(self, directory: Path) -> Job:
+        return Job(("python", PROGRAM), directory, self.environment, self.assets, self.limits)
+
+    def execute(
+        self,
+        program: bytes,
+        key: bytes,
+        *,
+        most: int | None = None,
+        keep: Path | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Execution:
+        """Run the program on the inputs drawn with `key`, or on `most` of them. Its artifact is copied to `keep`."""
+        if not program.strip():
+            return Execution(None, Breach(Reason.NO_PROGRAM, "there is no program"))
+        if len(program) > MAX_PROGRAM_BYTES:
+            return Execution(None, Breach(Reason.TOO_LARGE, "the program is larger than the limit of 64 KiB"))
+        draw = self.inputs.draw(key, most)
+        with scratch_directory() as directory:
+            self.inputs.write(draw, directory)
+            (directory / PROGRAM).write_bytes(program)
+            outcome = self.sandbox.run(replace(self.job(directory), cancel=cancel))
+            if not outcome.ok:
+                return Execution(outcome, self._failure(outcome))
+            artifact = directory / PREDICTIONS
+            _reopen(artifact)
+            submission = _read(Contract(draw.ids, self.shape), artifact)
+            unwanted = isinstance(submission, Breach) and submission.reason in _NOT_WORTH_KEEPING
+            if keep and not unwanted and not artifact.is_symlink() and artifact.is_file():
+                shutil.copyfile(artifact, keep)
+            return Execution(outcome, submission)
+
+    def _failure(self, outcome: Outcome) -> Breach:
+        match outcome.stop:
+            case Stop.TIMEOUT:
+                return Breach(Reason.TIMEOUT, f"the program ran past the limit of {self.limits.seconds:g} seconds")
+            case Stop.CANCELLED:
+                return Breach(Reason.TIMEOUT, "the program was stopped before it ended")
+            case Stop.OUT_OF_MEMORY:
+                return Breach(Reason.OUT_OF_MEMORY, f"the program needed more than {self.limits.memory_mb} MB")
+        last_line = outcome.output.strip().rpartition("\n")[2][:300]
+        said = f": {last_line}" if last_line else ""
+        return Breach(Reason.PROGRAM_FAILED, f"the program exited with status {outcome.exit_code}{said}")
+
+
+def _reopen(artifact: Path) -> None:
+    """A program that locks its directory or its artifact must not turn its own verdict into our error."""
+    artifact.parent.chmod(0o700)
+    if not artifact.is_symlink() and artifact.is_file():
+        artifact.chmod(0o600)
+
+
+def _read(contract: Contract, artifact: Path) -> Predictions | Breach:
+    try:
+        return contract.read(artifact, untrusted=True)
+    except Breach as breach:
+        return breach

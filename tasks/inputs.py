@@ -1,0 +1,89 @@
+"""A task's inputs as programs get them: shuffled, and under ids that only one key leads back from."""
+
+import hashlib
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tasks.digests import sha256_of
+from tasks.errors import InvalidTask
+
+INPUTS = "inputs.jsonl"
+FILES = "inputs"
+
+
+def seeded_key(seed: int, purpose: str) -> bytes:
+    return hashlib.sha256(f"{seed}:{purpose}".encode()).digest()
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One shuffle. `ids[n]` is the id of the sample in row `rows[n]` of the task; rows ascend."""
+
+    rows: Sequence[int]
+    ids: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The stored inputs, in the task's own order, which is secret: it may follow the gold."""
+
+    folder: Path
+    file_columns: Sequence[str]
+
+    @classmethod
+    def store(cls, rows: Iterable[dict[str, Any]], file_columns: Sequence[str], base: Path, folder: Path) -> None:
+        """Files are kept under their hash, so that nothing of their names survives but the suffix."""
+        (folder / FILES).mkdir()
+        with (folder / INPUTS).open("wb") as stored:
+            for row in rows:
+                for column in file_columns:
+                    source = input_file(base, column, row[column])
+                    row[column] = sha256_of(source) + source.suffix.lower()
+                    shutil.copyfile(source, folder / FILES / row[column])
+                stored.write(msgspec.json.encode(row) + b"\n")
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return (self.folder / INPUTS).read_bytes().splitlines()
+
+    def draw(self, key: bytes, most: int | None = None) -> Draw:
+        """An id is a keyed hash of the sample's content, and the order is that of the ids. So even a known key, as
+        with a known seed, tells nothing about the task's own order."""
+        seen: Counter[bytes] = Counter()
+        ids = []
+        for line in self.lines:
+            seen[line] += 1
+            # The letter keeps pandas and spreadsheets from taking an id for a number.
+            ids.append("s" + hashlib.blake2b(b"%d %b" % (seen[line], line), key=key, digest_size=8).hexdigest())
+        rows = sorted(sorted(range(len(ids)), key=ids.__getitem__)[:most]) if most else range(len(ids))
+        return Draw(rows, [ids[row] for row in rows])
+
+    def write(self, draw: Draw, directory: Path) -> None:
+        with (directory / INPUTS).open("xb") as written:
+            for sample, row in sorted(zip(draw.ids, draw.rows, strict=True)):
+                line = self._with_files(self.lines[row], sample, directory) if self.file_columns else self.lines[row]
+                written.write(b'{"id":%b,%b\n' % (msgspec.json.encode(sample), line[1:]))
+
+    def _with_files(self, line: bytes, sample: str, directory: Path) -> bytes:
+        row = msgspec.json.decode(line)
+        (directory / FILES).mkdir(exist_ok=True)
+        for number, column in enumerate(self.file_columns):
+            stored = self.folder / FILES / row[column]
+            opaque = hashlib.sha256(f"{sample}:{number}".encode()).hexdigest()[:20]
+            row[column] = f"{FILES}/{opaque}{stored.suffix}"
+            shutil.copyfile(stored, directory / row[column])
+        return msgspec.json.encode(row)
+
+
+def input_file(base: Path, column: str, cell: object) -> Path:
+    file = base / str(cell).replace("\\", "/")
+    if not file.is_file():
+        raise InvalidTask(f"samples.files: the column {column!r} names {cell!r}, and there is no such file in {base}")
+    return file

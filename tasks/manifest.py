@@ -1,0 +1,165 @@
+"""task.yaml, key by key. An unknown key is an error."""
+
+import re
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from verify.rules import AgreementRule, Claim, Shape
+
+NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,79}\Z"
+PUBLIC = "public"
+"""The asset that prepare.py fills."""
+
+Text = Annotated[str, Meta(min_length=1)]
+Sha256 = str
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Asset(Section, frozen=True, kw_only=True):
+    """One pinned source, seen as a read-only folder at assets/<name>."""
+
+    pypi: Text | None = None
+    url: Text | None = None
+    git: Text | None = None
+    huggingface: Text | None = None
+    path: Text | None = None
+    sha256: Sha256 | None = None
+    commit: str | None = None
+    revision: str | None = None
+    files: dict[str, Sha256] = {}
+    hide: tuple[Text, ...] = ()
+    sealed: bool = False
+
+    def __post_init__(self) -> None:
+        sources = [key for key in _PINS if getattr(self, key) is not None]
+        if len(sources) != 1:
+            raise ValueError(f"give exactly one of {', '.join(_PINS)}")
+        pins = {key for key in ("sha256", "commit", "revision", "files") if getattr(self, key)}
+        if pins not in (allowed := _PINS[sources[0]]):
+            wanted = " or by ".join(" and ".join(sorted(choice)) or "nothing" for choice in allowed)
+            raise ValueError(f"a {sources[0]} asset is pinned by {wanted}")
+        if self.pypi and not re.fullmatch(r"[\w.-]+==[\w.!+-]+", self.pypi):
+            raise ValueError("write pypi as name==version")
+        for digest in filter(None, (self.sha256, *self.files.values())):
+            _require_hex("sha256", digest, 64)
+        for key, value in (("commit", self.commit), ("revision", self.revision)):
+            if value:
+                _require_hex(key, value, 40)
+        for name in self.files:
+            if not is_inside(name):
+                raise ValueError(f"files: {name!r} must be a relative path without `..`")
+
+
+_PINS: dict[str, list[set[str]]] = {
+    "pypi": [{"sha256"}],
+    "url": [{"sha256"}, {"files"}],
+    "git": [{"commit"}],
+    "huggingface": [{"revision"}, {"revision", "files"}],
+    "path": [set()],
+}
+
+
+def _require_hex(key: str, value: str, digits: int) -> None:
+    if not re.fullmatch(f"[0-9a-fA-F]{{{digits}}}", value):
+        raise ValueError(f"{key} must be all {digits} hexadecimal digits, not {value!r}")
+
+
+def is_inside(relative: str) -> bool:
+    path = PurePosixPath(relative)
+    return bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+
+
+class SampleSpec(Section, frozen=True, kw_only=True):
+    """Where the samples come from, and which columns a program may see."""
+
+    file: Text | None = None
+    prepare: Text | None = None
+    id: Text | None = None
+    inputs: Annotated[tuple[Text, ...], Meta(min_length=1)]
+    files: tuple[Text, ...] = ()
+    gold: Text
+    group: Text | None = None
+    packages: tuple[Text, ...] = ()
+    independent: bool = True
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.prepare is None):
+            raise ValueError("give exactly one of file and prepare")
+        shown = {column.strip().casefold() for column in self.inputs}
+        if self.gold.strip().casefold() in shown:
+            raise ValueError(f"inputs holds the gold column {self.gold!r}; take it out")
+        if shown & {"id", (self.id or "id").strip().casefold()}:
+            raise ValueError("inputs holds the id; programs get fresh ids, so copy it to a column of another name")
+        if strays := [column for column in self.files if column not in self.inputs]:
+            raise ValueError(f"files names {strays[0]!r}, which is not among inputs")
+
+
+class EnvironmentSection(Section, frozen=True, kw_only=True):
+    """The packages that programs may import."""
+
+    packages: tuple[Text, ...] = ()
+    hide: tuple[Text, ...] = ()
+    image: Text | None = None
+
+
+class LimitSection(Section, frozen=True, kw_only=True):
+    """What one execution may use."""
+
+    seconds: Annotated[float, Meta(gt=0, le=604_800)] = 600
+    memory_mb: Annotated[int, Meta(ge=32, le=16_777_216)] = 4096
+
+
+class Difficulty(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+
+class About(Section, frozen=True, kw_only=True):
+    """What the catalog says of a task. The agent is not shown it."""
+
+    summary: Text
+    domain: Text
+    difficulty: Difficulty
+    licence: Text
+    credit: Text
+    seconds: Annotated[float, Meta(gt=0)]
+    warning: str = ""
+
+
+class Waiver(Section, frozen=True, kw_only=True):
+    """Excuses a chance match of the leak scan."""
+
+    path: Text
+    leak: Literal["claim", "gold"]
+    reason: Text
+
+
+class Manifest(Section, frozen=True, kw_only=True):
+    """A published result, and how a reproduction of it is judged."""
+
+    format: Literal[1]
+    name: str
+    statement: Annotated[str, Meta(min_length=1, max_length=32_768)]
+    claim: Claim
+    samples: SampleSpec
+    prediction: Shape
+    agreement: AgreementRule = AgreementRule()
+    environment: EnvironmentSection = EnvironmentSection()
+    assets: dict[str, Asset] = {}
+    limits: LimitSection = LimitSection()
+    about: About | None = None
+    waivers: tuple[Waiver, ...] = ()
+
+    def __post_init__(self) -> None:
+        for key, name in (("name", self.name), *(("assets", name) for name in self.assets)):
+            if not re.match(NAME, name):
+                raise ValueError(f"{key}: {name!r} must be up to 80 letters, digits, dots, dashes and underscores")
+        if self.samples.prepare and PUBLIC in self.assets:
+            raise ValueError(f"assets: the name {PUBLIC!r} is kept for what prepare.py writes")

@@ -1,0 +1,147 @@
+"""A task made ready to judge. Each part is built when first needed, and cached by all that it depends on."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import msgspec
+
+from exec import backends, cache
+from exec.sandbox import Environment, Job, Progress, Sandbox
+from tasks import assets, downloads, sample_store
+from tasks.clean_room import CleanRoom
+from tasks.custom_metric import custom_metric
+from tasks.digests import digest_of
+from tasks.errors import InvalidTask, PreparationError
+from tasks.inputs import Inputs, input_file, seeded_key
+from tasks.manifest import PUBLIC, Asset
+from tasks.scratch import scratch_directory
+from tasks.task import CATALOG, Task
+from verify.contract import Predictions
+from verify.gold import Gold
+from verify.judge import AnswerKey
+from verify.samples import column_values
+from verify.verdict import Breach, BrokenTask
+
+LAYOUT = 1
+"""Part of every cache key here. Raise it when what is stored changes."""
+
+
+class Prepared:
+    def __init__(self, task: Task, sandbox: str | None = None, progress: Progress = lambda line: None) -> None:
+        self.task = task
+        self.progress = progress
+        self._sandbox_name = sandbox or ("docker" if task.environment.image else None)
+
+    def ready(self) -> "Prepared":
+        """Do all the preparation now, so that a broken task costs no model call."""
+        _ = self.room, self.key
+        return self
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        return backends.choose(self._sandbox_name)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything that could change a verdict, and is the same on every machine."""
+        parts = {"reference": self.task.reference, "metric": self.task.metric_file}
+        programs = digest_of({name: file for name, file in parts.items() if file})
+        judged = msgspec.structs.replace(self.task.manifest, about=None)
+        return cache.key_of(msgspec.to_builtins(judged), self._sources, self._asset_keys, programs)
+
+    @cached_property
+    def room(self) -> CleanRoom:
+        shown = assets.public_assets(self.task, self.progress)
+        if (public := self._samples / PUBLIC).exists():
+            shown[PUBLIC] = assets.lay_out(Asset(path=str(public)), base=public, progress=self.progress)
+        room = CleanRoom(
+            self.sandbox, self._environment, shown, self.task.limits, self.inputs, self.task.manifest.prediction
+        )
+        with scratch_directory() as directory:
+            self.refuse_exposure(room.job(directory))
+        return room
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self._samples, self.task.manifest.samples.files)
+
+    @cached_property
+    def metric_key(self) -> AnswerKey:
+        """The answer key without the reference run."""
+        manifest = self.task.manifest
+        return AnswerKey(
+            task=manifest.name,
+            claim=manifest.claim,
+            shape=manifest.prediction,
+            rule=manifest.agreement,
+            gold=Gold.load(self._samples / sample_store.GOLD),
+            reference=None,
+            custom=custom_metric(self.task, self.sandbox, self._environment) if self.task.metric_file else None,
+        )
+
+    @cached_property
+    def key(self) -> AnswerKey:
+        if (program := self.task.reference) is None:
+            return self.metric_key
+        _ = self._samples  # built first, outside the reference's lock
+        run = cache.entry("sealed", cache.key_of("reference", self.digest, self.runtime), partial(self._run, program))
+        return replace(self.metric_key, reference=Predictions.load(run / "reference"))
+
+    @cached_property
+    def runtime(self) -> str:
+        """What an unconfined run prepared is never used for a confined one."""
+        return cache.key_of(LAYOUT, self.sandbox.runtime(self.task.environment), self.sandbox.confined)
+
+    def refuse_exposure(self, job: Job, *also: Path) -> None:
+        """Raise if the job could read a secret, as when this product or the task lies under /usr."""
+        if not self.sandbox.confined:
+            return
+        root = cache.cache_root()
+        secrets = [self.task.folder, self.task.samples_source, CATALOG, root / "sealed", root / "downloads", *also]
+        secrets += [self.task.folder / Path(a.path).expanduser() for a in self.task.manifest.assets.values() if a.path]
+        for secret in filter(None, [*secrets, downloads.mirror()]):
+            if self.sandbox.exposes(secret.resolve(), job):
+                raise PreparationError(
+                    f"a program in the {self.sandbox.name} sandbox could read {secret}, so nothing would be blind. "
+                    "Move it out of the system's and the interpreter's folders, or use another sandbox"
+                )
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return self.sandbox.environment(self.task.environment, self.progress)
+
+    @cached_property
+    def _asset_keys(self) -> dict[str, str]:
+        return assets.asset_keys(self.task)
+
+    @cached_property
+    def _sources(self) -> str:
+        spec, source = self.task.manifest.samples, self.task.samples_source
+        files = {source.name: source}
+        try:
+            for column in spec.files if spec.file else ():
+                cells = column_values(source, column)
+                files |= {f"input {cell}": input_file(source.parent, column, cell) for cell in cells}
+        except BrokenTask as error:
+            raise InvalidTask(f"{self.task.name}: {error}") from error
+        return digest_of(files)
+
+    @cached_property
+    def _samples(self) -> Path:
+        task, manifest = self.task, self.task.manifest
+        key = [LAYOUT, self._sources, msgspec.to_builtins([manifest.samples, manifest.prediction, manifest.claim.metric])]
+        if manifest.samples.file:
+            return cache.entry("sealed", cache.key_of(key), partial(sample_store.store_file, task, task.samples_source))
+        key += [self._asset_keys, manifest.environment.packages, self.runtime]
+        build = partial(sample_store.store_prepared, task, self.sandbox, self.progress)
+        return cache.entry("sealed", cache.key_of(key), build)
+
+    def _run(self, program: Path, folder: Path) -> None:
+        room = self.room
+        self.progress("running the sealed reference")
+        execution = room.execute(program.read_bytes(), seeded_key(0, "reference"))
+        if isinstance(execution.submission, Breach):
+            output = execution.outcome.output if execution.outcome else ""
+            raise PreparationError(f"{self.task.name}: reference.py failed: {execution.submission}\n{output}".strip())
+        execution.submission.save(folder / "reference")

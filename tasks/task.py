@@ -1,0 +1,91 @@
+"""Finding a task by name or folder, and naming its parts."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+
+from exec.sandbox import EnvironmentSpec, Limits
+from tasks.errors import InvalidTask
+from tasks.manifest import Manifest
+from tasks.strict_yaml import BadYaml, read_yaml
+from verify.rules import check_rules
+from verify.verdict import BrokenTask
+
+CATALOG = Path(__file__).resolve().parent / "catalog"
+MANIFEST = "task.yaml"
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def address(self) -> str:
+        """What `load_task` takes to find this task again, from any folder."""
+        return self.folder.name if self.folder.parent == CATALOG else str(self.folder)
+
+    @property
+    def reference(self) -> Path | None:
+        program = self.folder / "reference.py"
+        return program if program.is_symlink() or program.exists() else None
+
+    @property
+    def samples_source(self) -> Path:
+        """The samples file, or the program that prepares it."""
+        return self.folder / (self.manifest.samples.file or self.manifest.samples.prepare or "")
+
+    @property
+    def metric_file(self) -> Path | None:
+        file, colon, _ = self.manifest.claim.metric.partition(":")
+        return self.folder / file if colon else None
+
+    @property
+    def environment(self) -> EnvironmentSpec:
+        section = self.manifest.environment
+        return EnvironmentSpec(section.packages, section.hide, section.image)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(seconds=self.manifest.limits.seconds, memory_mb=self.manifest.limits.memory_mb)
+
+
+def catalog_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in CATALOG.glob(f"*/{MANIFEST}"))
+
+
+def load_task(task: str | Path) -> Task:
+    """A bare name in the catalog means that task; write `./name` for a folder of the same name."""
+    folder = _locate(task)
+    try:
+        manifest = read_yaml(folder / MANIFEST, Manifest)
+        check_rules(manifest.claim, manifest.prediction, manifest.agreement)
+    except BadYaml as error:
+        raise InvalidTask(str(error)) from error
+    except BrokenTask as error:
+        raise InvalidTask(f"{folder / MANIFEST}: {error}") from error
+    loaded = Task(folder, manifest)
+    samples_key = "samples.file" if manifest.samples.file else "samples.prepare"
+    parts = {samples_key: loaded.samples_source, "claim.metric": loaded.metric_file, "reference": loaded.reference}
+    for key, file in parts.items():
+        if file and not file.is_file():
+            raise InvalidTask(f"{folder / MANIFEST}: {key}: there is no file {file}")
+    return loaded
+
+
+def _locate(task: str | Path) -> Path:
+    if isinstance(task, str) and task in catalog_names():
+        return CATALOG / task
+    path = Path(task).expanduser()
+    folder = path.parent if path.name == MANIFEST else path
+    if (folder / MANIFEST).is_file():
+        return folder.resolve()
+    if folder.is_dir():
+        raise InvalidTask(f"the folder {folder} holds no {MANIFEST}; `blindrepro tasks new` writes one")
+    close = difflib.get_close_matches(str(task), catalog_names(), n=1)
+    guess = f" Did you mean {close[0]}?" if close else ""
+    raise InvalidTask(f"unknown task {str(task)!r}: not a folder, and not in `blindrepro tasks list`.{guess}")
