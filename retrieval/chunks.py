@@ -1,0 +1,70 @@
+"""Cutting a file into chunks that follow its functions, sections or cells."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import msgspec
+
+from retrieval import notebooks, python_source, sections
+from retrieval.files import suffix
+
+MAX_LINES = 60
+MAX_CHARACTERS = 6000
+PYTHON = ("py", "pyi", "pyx")
+
+
+class Chunk(msgspec.Struct, frozen=True, array_like=True):
+    """`defines` marks the chunk in which the class or function `symbol` begins."""
+
+    start: int
+    end: int
+    symbol: str
+    text: str
+    defines: bool
+
+
+def split(path: str, text: str) -> list[Chunk]:
+    """Every line with something on it lands in a chunk. Of a notebook, only the cells' sources do."""
+    kind = suffix(path)
+    if kind != "ipynb":
+        lines = text.split("\n")
+        return list(_chunks(kind, lines, range(1, len(lines) + 1)))
+    return [
+        chunk
+        for cell in notebooks.cells(text)
+        for chunk in _chunks("py" if cell.is_code else "md", cell.lines, cell.numbers)
+    ]
+
+
+def _chunks(kind: str, lines: list[str], numbers: Sequence[int]) -> Iterator[Chunk]:
+    # For each line that opens a part, counted from 0: the part's symbol, and whether it is defined there.
+    parts = {0: ("", False)}
+    if kind in PYTHON:
+        for found in python_source.definitions("\n".join(lines)):
+            parts[found.start - 1] = (found.name, True)
+            parts.setdefault(found.end, (found.name.rpartition(".")[0], False))
+    else:
+        parts |= {heading.line - 1: (heading.title, False) for heading in sections.headings(kind, lines)}
+    for first, stop in pairwise(sorted({*parts, len(lines)})):
+        symbol, defines = parts[first]
+        for start, end, text in _windows(lines, first, stop):
+            yield Chunk(numbers[start], numbers[end], symbol, text, defines)
+            defines = False
+
+
+def _windows(lines: list[str], first: int, stop: int) -> Iterator[tuple[int, int, str]]:
+    """The first line, last line and text of each piece of `lines[first:stop]`, without blank edges."""
+    while first < stop and not lines[first].strip():
+        first += 1
+    while first < stop and not lines[stop - 1].strip():
+        stop -= 1
+    count = stop - first
+    if count > MAX_LINES:
+        pieces = -(-count // MAX_LINES)
+    elif len(text := "\n".join(lines[first:stop])) > MAX_CHARACTERS and count > 1:
+        pieces = 2
+    else:
+        yield from ((first, stop - 1, text[at : at + MAX_CHARACTERS]) for at in range(0, len(text), MAX_CHARACTERS))
+        return
+    for piece in range(pieces):
+        yield from _windows(lines, first + count * piece // pieces, first + count * (piece + 1) // pieces)

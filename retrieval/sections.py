@@ -1,0 +1,51 @@
+"""The headings of a document, and the top-level sections of a configuration file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_MARKDOWN = re.compile(r" {0,3}(#{1,6}) +(\S.*)")
+_FENCE = re.compile(r" *(`{3,}|~{3,})[^`]*$")
+_UNDERLINE = re.compile(r"""([=\-~^*"'#+])\1{2,}\s*""")
+_TABLE = re.compile(r"\[+([^\[\]]+)\]+\s*(?:[#;].*)?")
+_YAML_BLOCK = re.compile(r"""["']?(\w[\w. /-]*+)["']?:\s*+(?:[#&].*)?""")
+_CONFIGS = {"toml": _TABLE, "ini": _TABLE, "cfg": _TABLE, "yaml": _YAML_BLOCK, "yml": _YAML_BLOCK}
+_MAX_TITLE = 120
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    title: str
+
+
+def headings(kind: str, lines: list[str]) -> Iterator[Heading]:
+    """`kind` is the file's suffix. Files without one, such as README and PKG-INFO, are read as Markdown."""
+    if kind in _CONFIGS:
+        for number, line in enumerate(lines, 1):
+            if match := _CONFIGS[kind].fullmatch(line):
+                yield Heading(number, 1, match[1][:_MAX_TITLE])
+    elif kind in ("md", "markdown", "rst", "txt", ""):
+        yield from _prose_headings(lines, markdown=kind not in ("rst", "txt"))
+
+
+def _prose_headings(lines: list[str], markdown: bool) -> Iterator[Heading]:
+    fence = ""
+    underlines: dict[str, int] = {}
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False), 1):
+        if fence:
+            fence = "" if line.strip().startswith(fence) else fence
+        elif markdown and (opened := _FENCE.match(line)) and not _is_underline(lines, number):
+            fence = opened[1]
+        elif markdown and (match := _MARKDOWN.match(line)):
+            yield Heading(number, len(match[1]), match[2].rstrip("# ")[:_MAX_TITLE])
+        elif _is_underline(lines, number + 1):
+            yield Heading(number, underlines.setdefault(below[0], len(underlines) + 1), line.strip()[:_MAX_TITLE])
+
+
+def _is_underline(lines: list[str], number: int) -> bool:
+    """Whether this line is a rule under a title: a line of words that stands at the start of a paragraph."""
+    if not 2 <= number <= len(lines) or not _UNDERLINE.fullmatch(lines[number - 1]):
+        return False
+    above = lines[number - 3] if number > 2 else ""
+    return any(map(str.isalnum, lines[number - 2])) and not any(map(str.isalnum, above))

@@ -1,0 +1,32 @@
+"""Text to search terms: identifiers are split, and words are stemmed."""
+
+import re
+
+import Stemmer
+
+WORD = re.compile(r"\w+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_FILLER = frozenset(
+    {"a", "an", "and", "are", "as", "at", "be", "by", "can", "do", "does", "for", "from", "how", "i", "in", "is", "it"}
+    | {"its", "of", "on", "or", "that", "the", "this", "to", "what", "when", "where", "which", "why", "with"}
+)
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in WORD.findall(text) for term in _terms_of_word(word)]
+
+
+def query_terms(query: str) -> list[str]:
+    """The distinct terms of a query, without the filler of a question unless there is nothing else."""
+    words = WORD.findall(query)
+    telling = [word for word in words if word.lower() not in _FILLER]
+    return list(dict.fromkeys(terms(" ".join(telling or words))))
+
+
+def _terms_of_word(word: str) -> list[str]:
+    """`LeNet5_v2` gives le, net, 5, v and 2, then lenet, then lenet5v2: the whole name counts as well as its parts."""
+    forms = [*_PART.findall(word), *_LETTERS.findall(word), word.replace("_", "")]
+    # A stemmer holds state, so threads cannot share one. Without its cache it costs little to make.
+    stems = Stemmer.Stemmer("english", 0).stemWords([form.lower() for form in forms if form])
+    return list(dict.fromkeys(stems))
