@@ -12,15 +12,18 @@ MAX_LINES = 60
 MAX_CHARACTERS = 6000
 PYTHON = ("py", "pyi", "pyx")
 
+# For each line that opens a part of a file, counted from 0: the part's symbol, and what it defines.
+_Parts = dict[int, tuple[str, tuple[str, ...]]]
+
 
 class Chunk(msgspec.Struct, frozen=True, array_like=True):
-    """`defines` marks the chunk in which the class or function `symbol` begins."""
+    """`defines` names the classes and functions that begin in it."""
 
     start: int
     end: int
     symbol: str
     text: str
-    defines: bool
+    defines: tuple[str, ...]
 
 
 def split(path: str, text: str) -> list[Chunk]:
@@ -37,19 +40,31 @@ def split(path: str, text: str) -> list[Chunk]:
 
 
 def _chunks(kind: str, lines: list[str], numbers: Sequence[int]) -> Iterator[Chunk]:
-    # For each line that opens a part, counted from 0: the part's symbol, and whether it is defined there.
-    parts = {0: ("", False)}
-    if kind in PYTHON:
-        for found in python_source.definitions("\n".join(lines)):
-            parts[found.start - 1] = (found.name, True)
-            parts.setdefault(found.end, (found.name.rpartition(".")[0], False))
-    else:
-        parts |= {heading.line - 1: (heading.title, False) for heading in sections.headings(kind, lines)}
-    for first, stop in pairwise(sorted({*parts, len(lines)})):
-        symbol, defines = parts[first]
+    parts = _python_parts(lines) if kind in PYTHON else _sections(kind, lines)
+    for first, stop in pairwise(sorted({0, *parts, len(lines)})):
+        symbol, defines = parts.get(first, ("", ()))
         for start, end, text in _windows(lines, first, stop):
             yield Chunk(numbers[start], numbers[end], symbol, text, defines)
-            defines = False
+            defines = ()
+
+
+def _python_parts(lines: list[str]) -> _Parts:
+    parts: _Parts = {}
+    outer = None
+    for found in python_source.definitions("\n".join(lines)):
+        owner = found.name.rpartition(".")[0]
+        if outer and outer.name == owner and not found.is_class and found.start - outer.line <= 2:
+            # A class line with nothing under it would be a hit that shows nothing, so it joins its first method.
+            parts[outer.start - 1] = (found.name, (owner, found.name))
+        else:
+            parts[found.start - 1] = (found.name, (found.name,))
+        parts.setdefault(found.end, (owner, ()))
+        outer = found if found.is_class else None
+    return parts
+
+
+def _sections(kind: str, lines: list[str]) -> _Parts:
+    return {heading.line - 1: (heading.title, ()) for heading in sections.headings(kind, lines)}
 
 
 def _windows(lines: list[str], first: int, stop: int) -> Iterator[tuple[int, int, str]]:

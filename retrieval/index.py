@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from retrieval.chunks import PYTHON, Chunk
 from retrieval.files import suffix
 from retrieval.hit import Hit
+from retrieval.meaning import Embedder
 from retrieval.python_source import code_only
 from retrieval.snapshot import Snapshot, up_to_date
 from retrieval.unavailable import SearchUnavailable
@@ -24,13 +26,18 @@ __all__ = ["Index", "SearchUnavailable"]
 SYMBOL_WEIGHT = 0.5
 PATH_WEIGHT = 0.5
 TEST_WEIGHT = 0.7
+# Embedding all of a large repository would take many minutes, so there meaning only reorders the best matches.
+EMBEDDED_WHOLE = 200
+EMBEDDED_POOL = 40
+_FUSION_OFFSET = 60
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_|conftest\.py)|_test\.py$")
 
 
 class Index:
     """The files as they were when it was opened. Threads may share one."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, embedder: Embedder | None = None) -> None:
+        self._embedder = embedder
         self._snapshot = snapshot
         self._paths = [document.path for document in snapshot.documents]
         sizes = [document.size for document in snapshot.documents]
@@ -42,8 +49,9 @@ class Index:
     @classmethod
     def open(cls, roots: Mapping[str, Path], store: Path, *, meaning: bool = False) -> Self:
         """Index what has changed under `roots`, whose keys are the prefixes that hits show, and keep it in `store`."""
+        embedder = Embedder(store) if meaning else None
         try:
-            return cls(up_to_date(roots, store))
+            return cls(up_to_date(roots, store), embedder)
         except OSError as error:
             raise SearchUnavailable(
                 f"The search index cannot be kept in {store}: {error.strerror}. "
@@ -52,13 +60,20 @@ class Index:
 
     def search(self, query: str, k: int = 5, under: str = "") -> list[Hit]:
         """The best `k` chunks that match, within the folder or file `under`. Ties go by path, then by line."""
-        scores = self._scores(query_terms(query)) * self._within(under)[self._file_of_chunk]
-        matches = np.flatnonzero(scores)
-        best = matches[np.argsort(-scores[matches], kind="stable")[: max(k, 0)]]
-        return [self._hit(number, scores[number]) for number in best]
+        wanted = query_terms(query)
+        if not wanted or k <= 0:
+            return []
+        scope = np.flatnonzero(self._within(under)[self._file_of_chunk])
+        scores = self._scores(wanted)
+        ranked = scope[np.argsort(-scores[scope], kind="stable")]
+        matches = ranked[scores[ranked] > 0]
+        if not self._embedder:
+            return [self._hit(number, scores[number]) for number in matches[:k]]
+        pool = ranked if len(ranked) <= EMBEDDED_WHOLE else matches[: max(k, EMBEDDED_POOL)]
+        return _fused(self._embedder, query, [self._hit(number, scores[number]) for number in pool])[:k]
 
     def definitions(self, name: str) -> list[Hit]:
-        """Where a class or function begins or, failing that, where the name is assigned at the top of a module.
+        """Where a class or function begins. Failing that, a nested one, or an assignment at the top of a module.
 
         A dotted name may hold the class or the module: `HBOS.fit`, `pyod.models.hbos.HBOS`.
         """
@@ -66,12 +81,14 @@ class Index:
         if not parts:
             return []
         last = parts[-1]
-        found = [
-            number
-            for number in self._snapshot.symbols.holding(terms(last))
-            if (chunk := self._chunk(number)).defines and chunk.symbol.rpartition(".")[2] == last
-        ] or list(self._with_code(last, rf"(?m)^{last}\s*(?::[^=\n]+)?=(?!=)"))
-        hits = [self._hit(number, 1) for number in self._tests_last(found)]
+        hits = [
+            replace(self._hit(number, 1), symbol=defined)
+            for number in self._tests_last(self._snapshot.symbols.holding(terms(last)))
+            for defined in self._chunk(number).defines
+            if defined.rpartition(".")[2] == last
+        ]
+        nested_or_assigned = rf"(?m)\b(?:def|class) +{last}\b|^{last} *(?::[^=\n]+)?=(?!=)"
+        hits = hits or [self._hit(number, 1) for number in self._with_code(last, nested_or_assigned)]
         return [hit for hit in hits if set(parts[:-1]) <= set(WORD.findall(f"{hit.path} {hit.symbol}"))] or hits
 
     def callers(self, name: str, k: int = 10) -> list[Hit]:
@@ -111,3 +128,14 @@ class Index:
     def _hit(self, number: int, score: float) -> Hit:
         chunk, path = self._chunk(number), self._paths[self._file_of_chunk[number]]
         return Hit(path, chunk.start, chunk.end, chunk.symbol, chunk.text, round(float(score), 4))
+
+
+def _fused(embedder: Embedder, query: str, hits: list[Hit]) -> list[Hit]:
+    """Reciprocal rank fusion of the order in which the hits come and their order by meaning."""
+    closeness = embedder.similarities(query, [f"{hit.path} {hit.symbol}\n{hit.text}" for hit in hits])
+    by_meaning = np.argsort(np.argsort(-closeness, kind="stable")).tolist()
+    fused = [
+        replace(hit, score=(hit.score > 0) / (_FUSION_OFFSET + rank) + 1 / (_FUSION_OFFSET + by_meaning[rank]))
+        for rank, hit in enumerate(hits)
+    ]
+    return sorted(fused, key=lambda hit: -hit.score)

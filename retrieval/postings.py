@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Self
 
 import msgspec
@@ -93,6 +94,7 @@ class Postings(msgspec.Struct, frozen=True, array_like=True):
         return slice(*np.frombuffer(self.starts, np.int64)[at : at + 2])
 
 
+@lru_cache(maxsize=2**15)
 def _hashed(term: str) -> bytes:
     digest = hashlib.blake2b(term.encode(), digest_size=8).digest()
     return (int.from_bytes(digest) >> 20 << 20).to_bytes(8, "little")

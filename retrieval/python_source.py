@@ -1,11 +1,9 @@
 """The classes and functions of a Python file, found by indentation: Python 2 and broken files have them too."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from typing import NamedTuple
 
 _STRING_OR_COMMENT = re.compile(
     r"""\#[^\n]*|\\.
@@ -13,75 +11,83 @@ _STRING_OR_COMMENT = re.compile(
     |"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""",
     re.VERBOSE | re.DOTALL,
 )
+_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
 _HEADER = re.compile(r"\n( *+)(?:async +)?(def|class) +(\w+)")
 _MAX_DECORATOR_LINES = 40
-_MAX_SIGNATURE_LINES = 80
 
 
-@dataclass(frozen=True)
-class Definition:
-    """Lines count from 1. `start` takes in the decorators, and the signature runs from `line` to `signature_end`."""
+class Definition(NamedTuple):
+    """Lines count from 1. `start` takes in the decorators, and `line` holds the `def` or `class`."""
 
     name: str
     is_class: bool
     start: int
     line: int
-    signature_end: int
     end: int
 
 
 def definitions(text: str) -> Iterator[Definition]:
     """In the order of the file, under dotted names. What a function defines inside itself is part of that function."""
-    code = "\n" + code_only(text).expandtabs()
+    code = "\n" + _without_long_strings(text.expandtabs() if "\t" in text else text)
     lines = code.split("\n")
-    newlines = list(accumulate(len(line) + 1 for line in lines))
     classes: list[Definition] = []
-    position = 0
+    position = line = 0
     while header := _HEADER.search(code, position):
         indent, keyword, name = header.groups()
-        line = bisect_right(newlines, header.end())
+        line += code.count("\n", position, header.end())
         dedent = _dedent(len(indent)).search(code, header.end())
         stop = dedent.start() if dedent else len(code)
-        end = bisect_right(newlines, stop)
-        while not lines[end].strip():
-            end -= 1
+        last = line + code.count("\n", header.end(), stop)
         classes = [outer for outer in classes if outer.end >= line]
         found = Definition(
             name=f"{classes[-1].name}.{name}" if classes else name,
             is_class=keyword == "class",
             start=_first_decorator(lines, line, indent),
             line=line,
-            signature_end=_signature_end(lines, line, end),
-            end=end,
+            end=_last_of_body(lines, last, indent),
         )
         yield found
         if found.is_class:
             classes.append(found)
-        position = header.end() if found.is_class else stop
+            position = header.end()
+        else:
+            position, line = stop, last
 
 
 def code_only(text: str) -> str:
     """The same lines without comments, and with a `~` where each string ends."""
-    return _STRING_OR_COMMENT.sub(_blank, text)
+    return _STRING_OR_COMMENT.sub(lambda token: _blank(token[0]), text)
 
 
 def without_comments(text: str) -> str:
-    return _STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
+    return _STRING_OR_COMMENT.sub(lambda token: "" if token[0][0] == "#" else token[0], text)
 
 
-def _blank(match: re.Match[str]) -> str:
-    token = match[0]
+def _without_long_strings(text: str) -> str:
+    """As `code_only`, but only around triple quotes. That is enough to trust the indentation, and far quicker."""
+    kept, position = [], 0
+    while quote := _TRIPLE_QUOTE.search(text, position):
+        line_start = max(text.rfind("\n", position, quote.start()), position)
+        token = next(token for token in _STRING_OR_COMMENT.finditer(text, line_start) if token.end() > quote.start())
+        kept += [text[position : token.start()], _blank(token[0])]
+        position = token.end()
+    return "".join([*kept, text[position:]])
+
+
+def _blank(token: str) -> str:
     return "" if token[0] == "#" else "\n" * token.count("\n") + "~"
 
 
 @cache
 def _dedent(indent: int) -> re.Pattern[str]:
     """The next statement that is indented no further than this. A closing bracket or string continues the last one."""
-    return re.compile(rf"\n {{0,{indent}}}[^\s)\]}}~]")
+    return re.compile(rf"\n {{0,{indent}}}+[^\s#)\]}}~]")
 
 
 def _first_decorator(lines: list[str], line: int, indent: str) -> int:
     first = line
+    if not lines[line - 1].strip():
+        return first
     for number in range(line - 1, max(line - _MAX_DECORATOR_LINES, 0), -1):
         if lines[number].startswith(indent + "@"):
             first = number
@@ -90,10 +96,8 @@ def _first_decorator(lines: list[str], line: int, indent: str) -> int:
     return first
 
 
-def _signature_end(lines: list[str], line: int, end: int) -> int:
-    depth = 0
-    for number in range(line, min(end, line + _MAX_SIGNATURE_LINES) + 1):
-        depth += lines[number].count("(") - lines[number].count(")")
-        if depth <= 0:
-            return number
-    return line
+def _last_of_body(lines: list[str], last: int, indent: str) -> int:
+    """Blank lines, and comments outside the body's indentation, belong to what follows."""
+    while not (line := lines[last]).strip() or (line.lstrip()[0] == "#" and not line.startswith(indent + " ")):
+        last -= 1
+    return last

@@ -29,6 +29,16 @@ def _entries(kind: str, lines: list[str]) -> Iterator[tuple[int, str]]:
             yield heading.line, "  " * (heading.level - 1) + heading.title
         return
     for found in python_source.definitions("\n".join(lines)):
-        source = python_source.without_comments("\n".join(lines[found.line - 1 : found.signature_end]))
-        signature = " ".join(map(str.strip, source.split("\n"))).replace("( ", "(").replace(", )", ")")
-        yield found.line, "  " * found.name.count(".") + signature.removesuffix(":")
+        yield found.line, "  " * found.name.count(".") + _signature(lines[found.line - 1 : found.end])
+
+
+def _signature(definition: list[str]) -> str:
+    """The lines up to the one that closes the parameters, as one line."""
+    taken, depth = [], 0
+    for line in definition:
+        taken.append(python_source.without_comments(line).strip())
+        code = python_source.code_only(line)
+        depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
+        if depth <= 0:
+            break
+    return " ".join(filter(None, taken)).replace("( ", "(").replace(", )", ")").replace(" )", ")").removesuffix(":")

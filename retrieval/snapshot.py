@@ -16,7 +16,7 @@ from retrieval.files import File, list_files
 from retrieval.postings import Counts, Postings, TermCounter
 
 # Raise this when chunks, terms or weights change, so that stored indexes are built again.
-FORMAT = 1
+FORMAT = 2
 
 
 class Document(msgspec.Struct, frozen=True, array_like=True):

@@ -1,6 +1,7 @@
 """Text to search terms: identifiers are split, and words are stemmed."""
 
 import re
+from functools import lru_cache
 
 import Stemmer
 
@@ -24,9 +25,13 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(terms(" ".join(telling or words))))
 
 
-def _terms_of_word(word: str) -> list[str]:
+def _terms_of_word(word: str) -> dict[str, None]:
     """`LeNet5_v2` gives le, net, 5, v and 2, then lenet, then lenet5v2: the whole name counts as well as its parts."""
     forms = [*_PART.findall(word), *_LETTERS.findall(word), word.replace("_", "")]
-    # A stemmer holds state, so threads cannot share one. Without its cache it costs little to make.
-    stems = Stemmer.Stemmer("english", 0).stemWords([form.lower() for form in forms if form])
-    return list(dict.fromkeys(stems))
+    return dict.fromkeys(map(_stem, filter(None, forms)))
+
+
+@lru_cache(maxsize=2**15)
+def _stem(form: str) -> str:
+    # A stemmer holds state, so threads cannot share one. Without its own cache it costs little to make.
+    return str(Stemmer.Stemmer("english", 0).stemWord(form.lower()))
