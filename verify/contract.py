@@ -1,0 +1,136 @@
+"""The first gate: one valid prediction for each id.
+
+The agent hears these messages, and the order of the contract's ids may give away gold. So they name rows in the
+file's order, and missing ids in sorted order.
+"""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from verify.ids import Ids, id_texts
+from verify.predictions import Predictions
+from verify.reading import read_batches
+from verify.reading.batch import Batch, NoColumn, malformed
+from verify.reading.source import Source, open_source
+from verify.rules import Shape
+from verify.values import Array, Encoder, Unfit
+from verify.verdict import Breach, Reason
+from verify.wording import FEW, count, first_few, show
+
+__all__ = ["Contract", "Predictions"]
+
+
+class Contract:
+    def __init__(self, ids: Sequence[str] | Ids, shape: Shape) -> None:
+        self._ids = ids if isinstance(ids, Ids) else Ids.of(id_texts(list(ids)))
+        self.shape = shape
+
+    def read(self, path: Path, *, untrusted: bool = False) -> Predictions:
+        """The file's predictions in the order of the ids, or a Breach. `untrusted` is for a program's output."""
+        with open_source(Path(path), untrusted=untrusted) as source:
+            rows = self._rows(source)
+        positions = self._match(rows)
+        if rows.invalid:
+            raise Breach(Reason.INVALID_PREDICTION, rows.invalid)
+        given = np.concatenate(rows.arrays)
+        aligned = np.empty_like(given)
+        aligned[positions] = given
+        return Predictions(aligned, rows.encoder.shape)
+
+    def _rows(self, source: Source) -> "_Rows":
+        def gather(*columns: str) -> _Rows:
+            rows = _Rows(Encoder(self.shape), flat=columns != ("prediction",))
+            for batch in read_batches(source, ["id", *columns]):
+                rows.add(batch)
+            return rows
+
+        try:
+            return gather("prediction")
+        except NoColumn as absent:
+            if not self.shape.fields:
+                raise
+            try:
+                return gather(*self.shape.fields)
+            except NoColumn:
+                raise absent from None
+
+    def _match(self, rows: "_Rows") -> Array:
+        """Each row's position among the ids."""
+        given = Ids.joined(rows.ids)
+        positions = given.positions_in(self._ids)
+        times = np.bincount(positions + 1, minlength=len(self._ids) + 1)
+        unknown, times = int(times[0]), times[1:]
+        if rows.keyed and unknown == len(given):
+            keys = first_few((show(given[at]) for at in range(unknown)), unknown)
+            raise malformed(
+                f"The file is one JSON object, and none of its keys ({keys}) is an id. The metric is recomputed "
+                'from predictions, so write a line of {"id": ..., "prediction": ...} for each sample.'
+            )
+        if (unknown or times.max(initial=0) > 1) and (repeats := list(islice(given.repeats(), FEW))):
+            listed = "; ".join(
+                f"{show(given[at])} on {rows.place(first)} and {rows.place(at)}" for first, at in repeats
+            )
+            raise Breach(Reason.DUPLICATE_IDS, f"Each id must appear once, but there is {listed}.")
+        if unknown:
+            strangers = (f"{show(given[at])} ({rows.place(at)})" for at in np.flatnonzero(positions < 0))
+            message = f"The file has {count(unknown, 'id')} that no sample has: {first_few(strangers, unknown)}."
+            raise Breach(Reason.UNKNOWN_IDS, f"{message} Copy each id exactly as the inputs give it.")
+        if missing := len(self._ids) - len(given):
+            listed = first_few(map(show, heapq.nsmallest(FEW, self._absent(times))), missing)
+            raise Breach(
+                Reason.MISSING_IDS, f"No prediction for {missing:,} of {count(len(self._ids), 'id')}: {listed}."
+            )
+        return positions
+
+    def _absent(self, times: Array) -> Iterable[str]:
+        return (self._ids[at] for at in np.flatnonzero(times == 0))
+
+
+@dataclass
+class _Rows:
+    """A file as it is read. An invalid prediction is only noted, since any fault in the ids comes before it."""
+
+    encoder: Encoder
+    flat: bool
+    """A record's fields are columns of their own."""
+    ids: list[Ids] = field(default_factory=list)
+    arrays: list[Array] = field(default_factory=list)
+    numbers: list[range | Array] = field(default_factory=list)
+    unit: str = ""
+    keyed: bool = False
+    invalid: str = ""
+
+    def add(self, batch: Batch) -> None:
+        self.unit, self.keyed = batch.unit, batch.keyed
+        self.numbers.append(batch.numbers if isinstance(batch.numbers, range) else np.array(batch.numbers, np.int32))
+        ids, *columns = batch.columns
+        try:
+            texts = id_texts(ids)
+        except Unfit as unfit:
+            at, problem = next(iter(unfit.faults.items()))
+            raise malformed(f"{batch.unit.title()} {batch.numbers[at]}: the id {problem}.") from None
+        self.ids.append(Ids.of(texts))
+        if self.invalid:
+            return
+        try:
+            if self.flat:
+                self.arrays.append(self.encoder.encode_fields(columns, batch.delimiter))
+            else:
+                self.arrays.append(self.encoder.encode(columns[0], batch.delimiter))
+        except Unfit as unfit:
+            self.invalid = " ".join(
+                f"{batch.unit.title()} {batch.numbers[at]} (id {show(texts[at])}): {problem}."
+                for at, problem in islice(unfit.faults.items(), FEW)
+            )
+
+    def place(self, at: int) -> str:
+        for numbers in self.numbers:
+            if at < len(numbers):
+                break
+            at -= len(numbers)
+        return f"{self.unit} {numbers[at]}"

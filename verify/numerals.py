@@ -1,0 +1,34 @@
+"""Numbers written as text."""
+
+import math
+import re
+from typing import Any
+
+# float() alone also takes "1_000", "nan" and other scripts' digits.
+NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
+WITH_COMMA = r"[+-]?[0-9]+,[0-9]+(?:[eE][+-]?[0-9]{1,4})?"
+MAYBE_THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
+PLAIN = r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
+
+
+def with_decimal_points(cells: list[str], delimiter: str) -> list[str]:
+    """A column with its decimal commas made points, unless they could be separating thousands."""
+    commas = {cell for cell in cells if "," in cell and re.fullmatch(WITH_COMMA, cell.strip())}
+    if not commas or any("." in cell for cell in cells):
+        return cells
+    if delimiter != ";" and all(re.fullmatch(MAYBE_THOUSANDS, cell.strip()) for cell in commas):
+        return cells
+    return [cell.replace(",", ".") if cell in commas else cell for cell in cells]
+
+
+def typed_column(cells: list[str], delimiter: str) -> list[Any]:
+    """Numbers, with None for an empty cell, if every other cell is a plain number. Otherwise the text, untouched."""
+    # Outside a file with semicolons, "1,5" may as well be a list.
+    texts = [cell.strip() for cell in (with_decimal_points(cells, delimiter) if delimiter == ";" else cells)]
+    filled = set(texts) - {""}
+    if not filled or not all(map(re.compile(PLAIN).fullmatch, filled)):
+        return cells
+    if not all(math.isfinite(float(text)) for text in filled):
+        return cells
+    number = int if all(text.removeprefix("-").isdigit() for text in filled) else float
+    return [number(text) if text else None for text in texts]

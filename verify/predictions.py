@@ -1,0 +1,40 @@
+"""Predictions that have passed the contract."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from verify import store
+from verify.rules import Shape
+from verify.values import Array, Encoder, decode
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One valid prediction for each id, in the order of the contract's ids."""
+
+    array: Array
+    shape: Shape
+
+    @classmethod
+    def of(cls, values: Iterable[Any], shape: Shape) -> Self:
+        """Raises ValueError for a value that does not fit the shape."""
+        encoder = Encoder(shape)
+        return cls(encoder.encode(list(values)), encoder.shape)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        header, (array,) = store.load(path)
+        return cls(array, msgspec.convert(header["shape"], Shape))
+
+    def save(self, path: Path) -> None:
+        store.save(path, {"shape": msgspec.to_builtins(self.shape)}, [self.array])
+
+    def values(self) -> list[Any]:
+        return decode(self.array, self.shape)
+
+    def __len__(self) -> int:
+        return len(self.array)

@@ -1,0 +1,51 @@
+"""Rows from a file in any accepted form. Predictions and samples both come through here. Faults are Breaches."""
+
+import io
+from collections.abc import Iterator, Sequence
+
+from verify.reading import delimited, json_forms
+from verify.reading.batch import Batch, check_row_count, malformed
+from verify.reading.source import Source
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+DELIMITED_SUFFIXES = (".csv", ".tsv")
+NOT_UTF8 = "The file is not UTF-8 text. Save it as UTF-8, in JSON Lines, JSON, CSV or TSV."
+
+
+def read_batches(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
+    """The wanted columns, some thousands of rows at a time. There is always one row at least."""
+    source.file.seek(0)
+    # A program's output never reaches the Parquet library: a few bytes of it can unpack to any size.
+    is_parquet = source.file.read(4) == b"PAR1" and not source.untrusted
+    rows = 0
+    for batch in (_parquet_batches if is_parquet else _text_batches)(source, wanted):
+        rows += len(batch.numbers)
+        check_row_count(rows)
+        if batch.numbers:
+            yield batch
+    if not rows:
+        raise malformed("The file has no rows.")
+
+
+def _parquet_batches(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
+    from verify.reading import parquet
+
+    return parquet.batches(source.file, wanted)
+
+
+def _text_batches(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
+    source.file.seek(0)
+    text = io.TextIOWrapper(source.file, encoding="utf-8-sig", newline="")
+    try:
+        head = text.read(65536).lstrip()
+        if "\0" in head[:4]:
+            raise malformed(NOT_UTF8)
+        text.seek(0)
+        opens_like_json = head.startswith('{"' if source.suffix in DELIMITED_SUFFIXES else ("{", "["))
+        form = json_forms if opens_like_json or source.suffix in JSON_SUFFIXES else delimited
+        yield from form.batches(text, wanted)
+    except UnicodeDecodeError:
+        raise malformed(NOT_UTF8) from None
+    finally:
+        if not text.closed:
+            text.detach()

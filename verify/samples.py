@@ -1,0 +1,135 @@
+"""A task's samples file. It is read as a predictions file is, but its faults are the task's."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from verify.ids import id_texts
+from verify.numerals import typed_column
+from verify.reading import read_batches
+from verify.reading.batch import Batch, NoColumn, find_column, fold
+from verify.reading.source import open_source
+from verify.values import Unfit, each
+from verify.verdict import Breach, BrokenTask
+from verify.wording import show
+
+
+@dataclass(frozen=True)
+class Samples:
+    name: str
+    table: Batch
+    """Where each sample stands in the file. Its columns are in the fields below."""
+    ids: list[str]
+    input_columns: dict[str, list[Any]]
+    gold: list[Any]
+    """As the file has it: only the metric and the shape can say what it should be."""
+    groups: list[str] | None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def inputs(self) -> Iterator[dict[str, Any]]:
+        """What a program sees of each sample."""
+        for at in range(len(self)):
+            yield {name: column[at] for name, column in self.input_columns.items()}
+
+    def place(self, at: int) -> str:
+        return f"{self.table.unit} {self.table.numbers[at]}"
+
+
+def read_samples(path: Path, *, id: str | None, inputs: Sequence[str], gold: str, group: str | None) -> Samples:
+    """Raises BrokenTask."""
+    path = Path(path)
+    keys = {name: "samples.inputs" for name in inputs} | {gold: "samples.gold"}
+    keys |= {name: key for name, key in ((id, "samples.id"), (group, "samples.group")) if name is not None}
+    table = _read(path, keys)
+    columns = dict(zip(keys, table.columns, strict=True))
+    _check_roles(table.header, id, inputs, gold)
+
+    def converted(name: str, convert: Any) -> list[Any]:
+        try:
+            return list(convert(columns[name]))
+        except Unfit as unfit:
+            at, problem = next(iter(unfit.faults.items()))
+            raise BrokenTask(f"{keys[name]}: {path.name}, {table.unit} {table.numbers[at]}: {problem}.") from None
+
+    return Samples(
+        name=path.name,
+        table=Batch(table.header, [], table.unit, table.numbers, table.delimiter),
+        ids=list(map(str, range(len(table.numbers)))) if id is None else converted(id, id_texts),
+        input_columns={name: converted(name, lambda column: json_ready(column, table.delimiter)) for name in inputs},
+        gold=columns[gold],
+        groups=None if group is None else converted(group, _group_names),
+    )
+
+
+def column_names(path: Path) -> list[str]:
+    try:
+        with open_source(Path(path)) as source:
+            return next(read_batches(source, [])).header
+    except Breach as breach:
+        raise BrokenTask(f"samples: {Path(path).name}: {breach}") from None
+
+
+def column_values(path: Path, name: str) -> list[Any]:
+    """One column, typed as an input would be."""
+    table = _read(Path(path), {name: "samples"})
+    return typed_column(table.columns[0], table.delimiter) if table.delimiter else table.columns[0]
+
+
+def json_ready(column: list[Any], delimiter: str | None) -> list[Any]:
+    """Values that JSON can carry. NaN is a missing value, dates are ISO text and bytes are base64. Raises Unfit."""
+    if delimiter:
+        return typed_column(column, delimiter)
+    return column if set(map(type, column)) <= {int, bool} else each(column, _json_value)
+
+
+def _json_value(value: Any) -> Any:
+    try:
+        text = msgspec.json.encode(value)
+        # msgspec writes both NaN and infinity as null. Only the first means that a value is missing.
+        if b"null" in text:
+            json.loads(json.dumps(value, default=str), parse_constant=_refuse_infinity)
+        return msgspec.json.decode(text)
+    except UnicodeEncodeError:
+        raise ValueError(f"{show(value)} holds half of a surrogate pair, which is not text") from None
+    except (TypeError, RecursionError, msgspec.MsgspecError):
+        raise ValueError(f"{show(value)} cannot be written as JSON") from None
+
+
+def _refuse_infinity(constant: str) -> None:
+    if constant != "NaN":
+        raise ValueError("JSON cannot carry infinity")
+
+
+def _group_names(column: list[Any]) -> list[str]:
+    return id_texts([str(value) if isinstance(value, bool) else value for value in column])
+
+
+def _read(path: Path, keys: dict[str, str]) -> Batch:
+    """The whole of the columns named in `keys`, which gives each one's key in task.yaml."""
+    try:
+        with open_source(path) as source:
+            batches = list(read_batches(source, list(keys)))
+    except Breach as breach:
+        key = keys.get(breach.column, "samples") if isinstance(breach, NoColumn) else "samples"
+        raise BrokenTask(f"{key}: {path.name}: {breach}") from None
+    columns = [[value for batch in batches for value in batch.columns[at]] for at in range(len(keys))]
+    numbers = [number for batch in batches for number in batch.numbers]
+    return Batch(batches[0].header, columns, batches[0].unit, numbers, batches[0].delimiter)
+
+
+def _check_roles(header: list[str], id: str | None, inputs: Sequence[str], gold: str) -> None:
+    def is_gold(name: str) -> bool:
+        return fold(name) == fold(gold) and find_column(header, name, "") == find_column(header, gold, "")
+
+    if any(map(is_gold, inputs)):
+        raise BrokenTask(f"samples.inputs: {show(gold)} is the gold column, so a program must not see it.")
+    if id is not None and is_gold(id):
+        raise BrokenTask(f"samples.id: {show(gold)} is the gold column, so it cannot be the id.")
+    if "id" in inputs:
+        raise BrokenTask("samples.inputs: the name 'id' is taken by each input's own id. Rename the column.")
