@@ -16,7 +16,7 @@ PYTHON = ("py", "pyi", "pyx")
 _Parts = dict[int, tuple[str, tuple[str, ...]]]
 
 
-class Chunk(msgspec.Struct, frozen=True, array_like=True):
+class Chunk(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """`defines` names the classes and functions that begin in it."""
 
     start: int

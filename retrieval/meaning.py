@@ -22,14 +22,14 @@ class Embedder:
     def __init__(self, store: Path) -> None:
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Tokenizer, Truncation
         except ImportError as error:
             raise SearchUnavailable(
                 f'Search by meaning needs {error.name}. Run `pip install ".[embeddings]"` in the blindrepro checkout.'
             ) from error
-        self._tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(

@@ -25,17 +25,22 @@ class Counts(msgspec.Struct, frozen=True, array_like=True):
     counts: memoryview
 
 
-class TermCounter(dict[bytes, bytes]):
-    """Counts terms, and remembers each word's so that it is split and stemmed only once."""
+class TermCounter(dict[bytes, str]):
+    """Counts terms, and remembers each word's so that it is split and stemmed only once.
 
-    def __missing__(self, word: bytes) -> bytes:
-        self[word] = packed = b"".join(map(_hashed, terms(word.decode())))
+    A word's hashes are kept as Latin-1 text, because text joins several times faster than bytes.
+    """
+
+    def __missing__(self, word: bytes) -> str:
+        self[word] = packed = b"".join(map(_hashed, terms(word.decode()))).decode("latin-1")
         return packed
 
     def count(self, texts: Iterable[str]) -> Counts:
-        packed = [b"".join(map(self.__getitem__, text.encode().translate(_WORD_BYTES).split())) for text in texts]
+        packed = ["".join(map(self.__getitem__, text.encode().translate(_WORD_BYTES).split())) for text in texts]
         chunks = np.arange(len(packed), dtype=np.uint64).repeat([len(hashes) // 8 for hashes in packed])
-        keys, counts = np.unique(np.frombuffer(b"".join(packed), np.uint64) | chunks, return_counts=True)
+        keys, counts = np.unique(
+            np.frombuffer("".join(packed).encode("latin-1"), np.uint64) | chunks, return_counts=True
+        )
         return Counts(_view(keys), _view(counts.astype(np.uint16)))
 
 

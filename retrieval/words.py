@@ -26,12 +26,18 @@ def query_terms(query: str) -> list[str]:
 
 
 def _terms_of_word(word: str) -> dict[str, None]:
-    """`LeNet5_v2` gives le, net, 5, v and 2, then lenet, then lenet5v2: the whole name counts as well as its parts."""
-    forms = [*_PART.findall(word), *_LETTERS.findall(word), word.replace("_", "")]
-    return dict.fromkeys(map(_stem, filter(None, forms)))
+    """`LeNet5_v2` gives le, net, 5, lenet, v, 2 and lenet5v2: the whole name counts as well as its parts."""
+    pieces = word.strip("_").split("_")
+    found = [term for piece in pieces for term in _terms_of_piece(piece)]
+    return dict.fromkeys([*found, *_stems(["".join(pieces)])] if found else [])
 
 
 @lru_cache(maxsize=2**15)
-def _stem(form: str) -> str:
+def _terms_of_piece(piece: str) -> list[str]:
+    return _stems([*_PART.findall(piece), *_LETTERS.findall(piece)])
+
+
+def _stems(forms: list[str]) -> list[str]:
     # A stemmer holds state, so threads cannot share one. Without its own cache it costs little to make.
-    return str(Stemmer.Stemmer("english", 0).stemWord(form.lower()))
+    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(map(str.lower, forms))
+    return stems
