@@ -18,7 +18,7 @@ MAX_TOTAL_BYTES = 500_000_000
 _SOURCE = "py pyi pyx pxd md markdown rst tex yaml yml toml cfg ini sh r jl m lua c cc cpp cu h hpp java js go rs"
 _NOT_TEXT = (
     "csv tsv jsonl ndjson arff parquet arrow npy npz pkl pickle mat h5 pt pth ckpt bin onnx safetensors "
-    "png jpg jpeg gif bmp svg pdf wav flac mp3 mp4 zip gz bz2 xz tar whl pyc so dll lock"
+    "png jpg jpeg gif bmp svg pdf wav flac mp3 mp4 zip gz bz2 xz tar whl pyc so dll lock index partial sqlite"
 )
 _SIZE_LIMITS = (
     dict.fromkeys(_SOURCE.split(), MAX_SOURCE_BYTES)

@@ -114,7 +114,7 @@ class Index:
         """The chunks of Python that hold `word` and match `pattern` outside strings and comments."""
         for number in self._tests_last(self._snapshot.texts.holding(terms(word))):
             is_python = suffix(self._paths[self._file_of_chunk[number]]) in (*PYTHON, "ipynb")
-            if is_python and re.search(pattern, code_only(self._chunk(number).text)):
+            if is_python and word in (text := self._chunk(number).text) and re.search(pattern, code_only(text)):
                 yield number
 
     def _tests_last(self, numbers: Iterable[int]) -> list[int]:

@@ -12,7 +12,7 @@ _STRING_OR_COMMENT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TRIPLE_QUOTE = re.compile("\"\"\"|'''")
-_HEADER = re.compile(r"\n( *+)(?:async +)?(def|class) +(\w+)")
+_HEADER = re.compile(r"\n( *+)(?:async +)?(def|class) +(\w{1,200})")
 _MAX_DECORATOR_LINES = 40
 
 

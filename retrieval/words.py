@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import Stemmer
 
+MAX_QUERY_TERMS = 200
 WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -22,7 +23,7 @@ def query_terms(query: str) -> list[str]:
     """The distinct terms of a query, without the filler of a question unless there is nothing else."""
     words = WORD.findall(query)
     telling = [word for word in words if word.lower() not in _FILLER]
-    return list(dict.fromkeys(terms(" ".join(telling or words))))
+    return list(dict.fromkeys(terms(" ".join(telling or words))))[:MAX_QUERY_TERMS]
 
 
 def _terms_of_word(word: str) -> dict[str, None]:
