@@ -27,12 +27,11 @@ def public_assets(task: Task, progress: Progress) -> dict[str, Path]:
 
 def whole_assets(task: Task, progress: Progress) -> dict[str, Path]:
     """What prepare.py sees: sealed assets too, and nothing hidden."""
-    return {
-        name: _of_task(task, name, msgspec.structs.replace(asset, hide=(), sealed=True), progress)
-        if asset.hide
-        else _of_task(task, name, asset, progress)
+    whole = {
+        name: msgspec.structs.replace(asset, hide=(), sealed=True) if asset.hide else asset
         for name, asset in task.manifest.assets.items()
     }
+    return {name: _of_task(task, name, asset, progress) for name, asset in whole.items()}
 
 
 def asset_keys(task: Task) -> dict[str, str]:

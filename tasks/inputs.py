@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,20 +66,30 @@ class Inputs:
         return Draw(rows, [ids[row] for row in rows])
 
     def write(self, draw: Draw, directory: Path) -> None:
+        if self.file_columns:
+            (directory / FILES).mkdir()
         with (directory / INPUTS).open("xb") as written:
-            for sample, row in sorted(zip(draw.ids, draw.rows, strict=True)):
-                line = self._with_files(self.lines[row], sample, directory) if self.file_columns else self.lines[row]
-                written.write(b'{"id":%b,%b\n' % (msgspec.json.encode(sample), line[1:]))
+            for line, files in self._keyed(draw):
+                written.write(line + b"\n")
+                for name, stored in files.items():
+                    shutil.copyfile(stored, directory / name)
 
-    def _with_files(self, line: bytes, sample: str, directory: Path) -> bytes:
-        row = msgspec.json.decode(line)
-        (directory / FILES).mkdir(exist_ok=True)
-        for number, column in enumerate(self.file_columns):
-            stored = self.folder / FILES / row[column]
-            opaque = hashlib.sha256(f"{sample}:{number}".encode()).hexdigest()[:20]
-            row[column] = f"{FILES}/{opaque}{stored.suffix}"
-            shutil.copyfile(stored, directory / row[column])
-        return msgspec.json.encode(row)
+    def preview(self, draw: Draw) -> list[str]:
+        return [line.decode() for line, _ in self._keyed(draw)]
+
+    def _keyed(self, draw: Draw) -> Iterator[tuple[bytes, dict[str, Path]]]:
+        """Each line in its shuffled place, with the files that it names."""
+        for sample, row in sorted(zip(draw.ids, draw.rows, strict=True)):
+            line, files = self.lines[row], {}
+            if self.file_columns:
+                fields = msgspec.json.decode(line)
+                for number, column in enumerate(self.file_columns):
+                    stored = self.folder / FILES / fields[column]
+                    opaque = hashlib.sha256(f"{sample}:{number}".encode()).hexdigest()[:20]
+                    fields[column] = f"{FILES}/{opaque}{stored.suffix}"
+                    files[fields[column]] = stored
+                line = msgspec.json.encode(fields)
+            yield b'{"id":%b,%b' % (msgspec.json.encode(sample), line[1:]), files
 
 
 def input_file(base: Path, column: str, cell: object) -> Path:

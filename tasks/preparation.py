@@ -130,7 +130,11 @@ class Prepared:
     @cached_property
     def _samples(self) -> Path:
         task, manifest = self.task, self.task.manifest
-        key = [LAYOUT, self._sources, msgspec.to_builtins([manifest.samples, manifest.prediction, manifest.claim.metric])]
+        key = [
+            LAYOUT,
+            self._sources,
+            msgspec.to_builtins([manifest.samples, manifest.prediction, manifest.claim.metric]),
+        ]
         if manifest.samples.file:
             return cache.entry("sealed", cache.key_of(key), partial(sample_store.store_file, task, task.samples_source))
         key += [self._asset_keys, manifest.environment.packages, self.runtime]

@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.endpoint import Endpoint
+from tests.toy import make_task
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -16,3 +19,14 @@ def own_cache(tmp_path_factory):
         for name in ("LLM_API_KEY", "LLM_BASE_URL", "LLM_MODEL", "OPENAI_API_KEY", "PIPELINE"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return make_task(tmp_path / "toy")
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
+        yield server

@@ -1,0 +1,57 @@
+"""The arguments of a tool call: their schema for the model, and reading what the model sent."""
+
+import functools
+import json
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ValidationError
+
+from agent.conversation import ToolSchema
+from agent.refusal import Refusal
+
+
+class Arguments(BaseModel, extra="forbid"):
+    tool_name: ClassVar[str]
+
+    @classmethod
+    @functools.cache
+    def tool_schema(cls) -> ToolSchema:
+        schema = cls.model_json_schema()
+        description = " ".join(schema.pop("description").split())
+        definitions = schema.pop("$defs", {})
+        return ToolSchema(cls.tool_name, description, _plain(schema, definitions))
+
+    @classmethod
+    def read(cls, sent: dict[str, Any]) -> Self:
+        """Models write null for an argument that they mean to leave out."""
+        try:
+            return cls.model_validate({name: value for name, value in sent.items() if value is not None})
+        except ValidationError as error:
+            problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            raise Refusal(
+                f"Wrong arguments ({problems}). {cls.tool_name} takes: {', '.join(cls.model_fields)}."
+            ) from error
+
+
+def decoded(text: str) -> dict[str, Any]:
+    """Raw line breaks inside strings are let through, and half a surrogate pair becomes `?`."""
+    try:
+        sent = json.loads(json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise Refusal(
+            "The arguments are not valid JSON; they may have been cut off. Nothing was done. "
+            "Send the call again. If it was long, write a short program first and extend it with patches."
+        ) from error
+    if not isinstance(sent, dict):
+        raise Refusal("The arguments must be one JSON object.")
+    return sent
+
+
+def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Without references, which some providers refuse, and without titles, which only cost tokens."""
+    if isinstance(schema, list):
+        return [_plain(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    whole = {**definitions.get(schema.get("$ref", "").rpartition("/")[2], {}), **schema}
+    return {key: _plain(value, definitions) for key, value in whole.items() if key not in ("$ref", "title")}

@@ -1,0 +1,39 @@
+"""All that an agent is told: the brief at the start, and feedback after each execution. Public data only."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Brief:
+    statement: str
+    prediction: str
+    """What one prediction must be, in words."""
+    samples: int
+    examples: tuple[str, ...]
+    file_columns: tuple[str, ...]
+    assets: str
+    packages: tuple[str, ...]
+    seconds: float
+    memory_mb: int
+
+
+class Feedback(BaseModel, frozen=True):
+    """What came of a clean-room execution: its output and the contract gate."""
+
+    number: int
+    samples: int
+    smoke: bool = False
+    """The program failed on a few inputs, so it was not run on the rest."""
+    reason: str | None = None
+    """The verdict's reason code, or None where the contract was met."""
+    message: str
+    output: str = ""
+    signals: tuple[str, ...] = ()
+    agreement: dict[int, float] = {}
+    """The share of predictions that match each earlier execution of this trial, by its number."""
+
+    @property
+    def passed(self) -> bool:
+        return self.reason is None

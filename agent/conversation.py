@@ -1,0 +1,76 @@
+"""One role's context, in no provider's format. It only grows, until it has to be compressed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from agent.clipping import clip
+from agent.events import ToolCall
+from agent.usage import Usage
+
+OLD_OUTPUT_CHARS = 400
+RECENT_EXCHANGES = 2
+
+
+@dataclass(frozen=True)
+class ToolSchema:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: tuple[ToolCall, ...]
+    usage: Usage
+    wire: tuple[dict[str, Any], ...] = ()
+    """The turn as the provider must get it back, with its own fields, such as reasoning and signatures."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A reply, one output for each of its calls, and anything that we then said."""
+
+    reply: Reply
+    outputs: tuple[str, ...]
+    remark: str = ""
+
+    @property
+    def chars(self) -> int:
+        said = len(self.reply.text) + sum(len(call.arguments) for call in self.reply.calls)
+        return said + sum(map(len, self.outputs)) + len(self.remark)
+
+
+@dataclass
+class Conversation:
+    role: str
+    system: str
+    prompt: str
+    tools: tuple[ToolSchema, ...]
+    exchanges: list[Exchange] = field(default_factory=list)
+
+    @property
+    def chars(self) -> int:
+        return len(self.system) + len(self.prompt) + sum(exchange.chars for exchange in self.exchanges)
+
+    def compress(self) -> bool:
+        """Take the mildest step that helps; False if none is left. Each step is large, because any change to old
+        turns costs the provider's cached prefix."""
+        for keep in (RECENT_EXCHANGES, 0):
+            old = max(len(self.exchanges) - keep, 0)
+            if self._shorten(old):
+                return True
+            if keep and old:
+                del self.exchanges[: (old + 1) // 2]
+                return True
+        del self.exchanges[: (dropped := min(len(self.exchanges), 1))]
+        return bool(dropped)
+
+    def _shorten(self, count: int) -> bool:
+        before = self.chars
+        for place, exchange in enumerate(self.exchanges[:count]):
+            short = (
+                clip(text, OLD_OUTPUT_CHARS) if len(text) > 2 * OLD_OUTPUT_CHARS else text for text in exchange.outputs
+            )
+            self.exchanges[place] = replace(exchange, outputs=tuple(short))
+        return self.chars < before

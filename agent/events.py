@@ -1,0 +1,161 @@
+"""What happens in a trial, as it happens. These are the lines of events.jsonl."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agent.usage import Usage
+
+
+def _tag(class_name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", class_name).lower()
+
+
+class Happening(msgspec.Struct, frozen=True, kw_only=True, tag_field="event", tag=_tag):
+    format: int = 1
+    at: float = 0.0
+    """Seconds of the trial's running time."""
+
+
+class ToolCall(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    arguments: str
+    """As the model sent them, which may not be JSON."""
+
+
+class Notice(Happening, frozen=True, kw_only=True):
+    text: str
+    warning: bool = False
+
+
+class RoleStarted(Happening, frozen=True, kw_only=True):
+    role: str
+    system: str
+    prompt: str
+
+
+class Prompted(Happening, frozen=True, kw_only=True):
+    role: str
+    text: str
+
+
+class Replied(Happening, frozen=True, kw_only=True):
+    role: str
+    text: str
+    calls: tuple[ToolCall, ...]
+    usage: Usage
+
+
+class CallFailed(Happening, frozen=True, kw_only=True):
+    """A model call that gave no usable reply. What it cost still counts."""
+
+    role: str
+    error: str
+    usage: Usage
+
+
+class ToolUsed(Happening, frozen=True, kw_only=True):
+    role: str
+    tool: str
+    arguments: dict[str, Any]
+    output: str
+    failed: bool
+
+
+class CommandRan(Happening, frozen=True, kw_only=True):
+    """A command that ran in the workspace."""
+
+    command: tuple[str, ...]
+
+
+class ProgramChanged(Happening, frozen=True, kw_only=True):
+    source: str
+    diff: str
+
+
+class RoleEnded(Happening, frozen=True, kw_only=True):
+    role: str
+    note: dict[str, Any] | None
+
+
+class Executed(Happening, frozen=True, kw_only=True):
+    number: int | None
+    """None for the execution that is judged."""
+    smoke: bool = False
+    reason: str | None
+    message: str
+    output: str
+    seconds: float
+
+
+class Classified(Happening, frozen=True, kw_only=True):
+    family: str
+    kind: str
+    summary: str
+
+
+class Advised(Happening, frozen=True, kw_only=True):
+    role: str
+    text: str
+
+
+class Judged(Happening, frozen=True, kw_only=True):
+    status: str
+    reason: str | None
+    message: str
+
+
+Event = (
+    Notice
+    | RoleStarted
+    | Prompted
+    | Replied
+    | CallFailed
+    | ToolUsed
+    | CommandRan
+    | ProgramChanged
+    | RoleEnded
+    | Executed
+    | Classified
+    | Advised
+    | Judged
+)
+Listener = Callable[[Event], None]
+
+
+def read_events(file: Path) -> list[Event]:
+    """A last line with no line end was torn by a kill, and is left out."""
+    decoder = msgspec.json.Decoder(Event)
+    return [decoder.decode(line) for line in file.read_bytes().split(b"\n")[:-1]] if file.exists() else []
+
+
+class EventLog:
+    """Appends each event to a file, and tells the listeners. An existing file is carried on, clock included."""
+
+    def __init__(self, file: Path, listeners: Iterable[Listener] = ()) -> None:
+        self.earlier = read_events(file)
+        self.listeners = list(listeners)
+        self._file = file
+        self._lock = threading.RLock()
+        self._started = time.monotonic() - (self.earlier[-1].at if self.earlier else 0)
+        with file.open("a+b") as stream:
+            stream.seek(0)
+            stream.truncate(stream.read().rfind(b"\n") + 1)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def emit(self, event: Event) -> None:
+        stamped = msgspec.structs.replace(event, at=round(self.seconds, 3))
+        with self._lock:
+            with self._file.open("ab") as stream:
+                stream.write(msgspec.json.encode(stamped) + b"\n")
+            for listener in self.listeners:
+                listener(stamped)

@@ -1,0 +1,116 @@
+"""The tool loop: one role, from an empty context to its note."""
+
+import itertools
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from agent.arguments import decoded
+from agent.conversation import Conversation, Exchange, Reply
+from agent.events import CallFailed, Listener, Notice, Prompted, Replied, RoleEnded, RoleStarted, ToolCall, ToolUsed
+from agent.ledger import Ledger
+from agent.models.model import Model, ModelError, Overflow, PassingError
+from agent.notes import Note
+from agent.prompting import render
+from agent.refusal import Refusal
+from agent.tools import Tool, answer
+from agent.workbench import Workbench
+
+N = TypeVar("N", bound=Note)
+MOST_IDLE_REPLIES = 3
+MOST_CALLS_A_REPLY = 16
+LONGEST_WAIT_SECONDS = 300
+WARN_AT_STEPS_LEFT = (5, 1)
+
+
+@dataclass
+class Loop(Generic[N]):
+    role: str
+    model: Model
+    tools: Sequence[type[Tool]]
+    note: type[N]
+    bench: Workbench
+    ledger: Ledger
+    emit: Listener
+    context_chars: int
+    check: Callable[[N], None] = lambda note: None
+    """Raises Refusal to send a note back."""
+
+    def run(self, system: str, prompt: str) -> N | None:
+        """None where the role ran out of steps, or stopped calling tools."""
+        self.emit(RoleStarted(role=self.role, system=system, prompt=prompt))
+        schemas = (*(tool.tool_schema() for tool in self.tools), self.note.tool_schema())
+        note = self._converse(Conversation(self.role, system, prompt, schemas))
+        self.emit(RoleEnded(role=self.role, note=note.model_dump(mode="json") if note else None))
+        if note is None:
+            self.emit(Notice(text=f"the {self.role} handed on no note", warning=True))
+        return note
+
+    def _converse(self, conversation: Conversation) -> N | None:
+        idle = 0
+        for role_steps_left in reversed(range(self.ledger.budget.role_steps)):
+            reply = self._ask(conversation)
+            note, outputs = self._carry_out(reply.calls)
+            idle = 0 if reply.calls else idle + 1
+            if note or idle == MOST_IDLE_REPLIES:
+                return note
+            left = min(role_steps_left, self.ledger.budget.steps - self.ledger.steps)
+            if remark := render("remark", idle=idle, left=left if left in WARN_AT_STEPS_LEFT else 0):
+                self.emit(Prompted(role=self.role, text=remark))
+            conversation.exchanges.append(Exchange(reply, outputs, remark))
+        return None
+
+    def _ask(self, conversation: Conversation) -> Reply:
+        if conversation.chars > self.context_chars:
+            while conversation.chars > self.context_chars * 2 // 3 and len(conversation.exchanges) > 2:
+                conversation.compress()
+        tries = itertools.count()
+        while True:
+            self.ledger.allow_call()
+            try:
+                reply = self.model.reply(conversation, self.ledger.seconds_left)
+            except ModelError as error:
+                self.emit(CallFailed(role=self.role, error=str(error), usage=error.usage))
+                self.ledger.allow_time()
+                if isinstance(error, PassingError) and (tried := next(tries)) < self.model.retries:
+                    wait = 2.0 ** (tried - 1) if error.wait is None else error.wait
+                    time.sleep(max(min(wait, LONGEST_WAIT_SECONDS, self.ledger.seconds_left), 0))
+                elif not (isinstance(error, Overflow) and conversation.compress()):
+                    raise
+            else:
+                self.emit(Replied(role=self.role, text=reply.text, calls=reply.calls, usage=reply.usage))
+                return reply
+
+    def _carry_out(self, calls: Sequence[ToolCall]) -> tuple[N | None, tuple[str, ...]]:
+        """`finish` goes last, and only if the calls sent with it worked: the model has not seen their results yet."""
+        note, trouble, outputs = None, False, {}
+        for place, call in enumerate(sorted(calls, key=lambda call: call.name == self.note.tool_name)):
+            self.ledger.allow_time()
+            arguments = {}
+            try:
+                arguments = decoded(call.arguments)
+                if call.name == self.note.tool_name:
+                    note = self._finish(self.note.read(arguments), trouble)
+                    break
+                if place >= MOST_CALLS_A_REPLY:
+                    raise Refusal(f"Not run: at most {MOST_CALLS_A_REPLY} calls in one reply.")
+                output, failed = answer(self._tool(call.name).read(arguments), self.bench)
+            except Refusal as refusal:
+                output, failed = str(refusal), True
+            trouble |= failed
+            outputs[call.id] = output
+            self.emit(ToolUsed(role=self.role, tool=call.name, arguments=arguments, output=output, failed=failed))
+        return note, tuple(outputs.get(call.id, "") for call in calls)
+
+    def _finish(self, note: N, trouble: bool) -> N:
+        if trouble:
+            raise Refusal("Not finished, because another call in this reply failed. See to that, then finish.")
+        self.check(note)
+        return note
+
+    def _tool(self, name: str) -> type[Tool]:
+        offered = {tool.tool_name: tool for tool in self.tools}
+        if name not in offered:
+            raise Refusal(f"You have no tool {name[:80]!r}. Yours are: {', '.join([*offered, self.note.tool_name])}.")
+        return offered[name]

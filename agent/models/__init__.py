@@ -1,0 +1,1 @@
+"""Model clients: the two OpenAI wire formats, and a script."""

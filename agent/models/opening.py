@@ -1,0 +1,64 @@
+"""From settings to one model for each role."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from agent.models.model import Model
+from agent.models.prices import has_price
+from agent.models.scripted import ScriptedModel, read_script
+from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Role, Settings
+
+
+def check_models(settings: Settings, budget: Budget) -> None:
+    """Refuse, before anything is spent, settings under which no call could work or no cost limit could fire."""
+    for endpoint in settings.endpoints.values():
+        if not endpoint.name:
+            raise BadSettings(
+                "no model is configured. Set LLM_MODEL and LLM_API_KEY (and LLM_BASE_URL, unless it is OpenAI's), "
+                "or pass -m. `blindrepro demo` and `--program FILE` need no model"
+            )
+        if script := _script_file(endpoint):
+            read_script(script)
+        else:
+            _check_key(endpoint)
+        if budget.cost and not has_price(endpoint):
+            raise BadSettings(
+                f"the price of {endpoint.name} is not known, so a cost limit could never fire. "
+                "Give model.price in a --config file, or use --token-limit"
+            )
+
+
+@contextmanager
+def open_models(settings: Settings) -> Iterator[dict[Role, Model]]:
+    """Roles with the same settings share a connection."""
+    endpoints = settings.endpoints
+    with ExitStack() as stack:
+        distinct = {repr(endpoint): endpoint for endpoint in endpoints.values()}
+        models = {key: _open(endpoint, stack) for key, endpoint in distinct.items()}
+        yield {role: models[repr(endpoint)] for role, endpoint in endpoints.items()}
+
+
+def _open(endpoint: Endpoint, stack: ExitStack) -> Model:
+    if script := _script_file(endpoint):
+        return ScriptedModel(read_script(script))
+    from agent.models.served import connect
+
+    return stack.enter_context(connect(endpoint))
+
+
+def _check_key(endpoint: Endpoint) -> None:
+    from agent.models.served import api_key
+
+    key, variable = api_key(endpoint), endpoint.api_key_env or "LLM_API_KEY"
+    if not key and (endpoint.api_key_env or not endpoint.base_url):
+        raise BadSettings(
+            f"no API key for {endpoint.name}: set {variable}, or LLM_BASE_URL for a server that needs none"
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise BadSettings(f"{variable} holds a character that no key has, such as a curly quote; paste it again")
+
+
+def _script_file(endpoint: Endpoint) -> Path | None:
+    name = endpoint.name or ""
+    return Path(name.removeprefix(SCRIPTED)) if name.startswith(SCRIPTED) else None

@@ -1,0 +1,43 @@
+"""The Responses format, used statelessly: each request carries the whole conversation, reasoning items included."""
+
+from dataclasses import asdict
+
+from agent.conversation import Conversation
+from agent.events import ToolCall
+from agent.models.wire import Json, Turn, mappings, replayable, text_of, tool_call
+
+PATH = "/responses"
+
+
+def request(conversation: Conversation) -> Json:
+    items: list[Json] = [{"role": "user", "content": conversation.prompt}]
+    for exchange in conversation.exchanges:
+        items += exchange.reply.wire
+        for call, output in zip(exchange.reply.calls, exchange.outputs, strict=True):
+            items.append({"type": "function_call_output", "call_id": call.id, "output": output})
+        if exchange.remark:
+            items.append({"role": "user", "content": exchange.remark})
+    # Strict mode, the default here, would make every optional argument a required one.
+    tools = [{"type": "function", **asdict(tool), "strict": False} for tool in conversation.tools]
+    return {"instructions": conversation.system, "input": items, "tools": tools}
+
+
+def turn(body: Json, turn_number: int) -> Turn | None:
+    items = mappings(body.get("output"))
+    if not items or body.get("status") == "failed":
+        return None
+    text = ""
+    calls: list[ToolCall] = []
+    echoed = []
+    for item in items:
+        echo = {key: value for key, value in item.items() if value is not None}
+        if item.get("type") == "function_call":
+            calls.append(call := tool_call(item.get("call_id"), item, turn_number, calls))
+            echo |= {"call_id": call.id, "name": call.name, "arguments": replayable(call)}
+        elif item.get("type") == "message":
+            text += text_of(item.get("content"))
+        echoed.append(echo)
+    # A reply cut off while reasoning ends in a reasoning item, which is refused without the item that follows it.
+    while echoed and echoed[-1].get("type") == "reasoning":
+        echoed.pop()
+    return text, tuple(calls), tuple(echoed)

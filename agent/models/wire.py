@@ -1,0 +1,79 @@
+"""What the two wire formats share. Replies are read leniently, since compatible endpoints bend every field."""
+
+import json
+from typing import Any, Protocol
+
+from agent.conversation import Conversation
+from agent.events import ToolCall
+from agent.usage import Usage
+
+Json = dict[str, Any]
+Turn = tuple[str, tuple[ToolCall, ...], tuple[Json, ...]]
+"""Text, tool calls, and the items to send back."""
+
+
+class Wire(Protocol):
+    PATH: str
+
+    def request(self, conversation: Conversation) -> Json: ...
+
+    def turn(self, body: Json, turn_number: int) -> Turn | None:
+        """None where the body holds no reply."""
+
+
+def mapping(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(str(part.get("text") or part.get("refusal") or "") for part in mappings(content))
+
+
+def tool_call(given_id: object, function: Json, turn_number: int, earlier: list[ToolCall]) -> ToolCall:
+    usable = isinstance(given_id, str) and given_id and given_id not in (call.id for call in earlier)
+    arguments = function.get("arguments")
+    return ToolCall(
+        id=str(given_id) if usable else f"call{turn_number:03}{len(earlier):02}",
+        name=str(function.get("name") or "unnamed"),
+        arguments=(arguments.strip() or "{}") if isinstance(arguments, str) else json.dumps(arguments or {}),
+    )
+
+
+def replayable(call: ToolCall) -> str:
+    """Some servers refuse every later request once the history holds arguments that are not a JSON object."""
+    try:
+        return call.arguments if isinstance(json.loads(call.arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"
+
+
+def usage_in(body: Json) -> Usage | None:
+    """Reads either format's counts. None where the endpoint sent none."""
+    usage = mapping(body.get("usage"))
+    sent = _count(usage, "prompt_tokens", "input_tokens")
+    received = _count(usage, "completion_tokens", "output_tokens")
+    if not sent and not received:
+        return None
+    sent_details = mapping(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
+    received_details = mapping(usage.get("completion_tokens_details") or usage.get("output_tokens_details"))
+    # Some providers leave thinking out of the output count, and show it only in the total.
+    unlisted = max(_count(usage, "total_tokens") - sent - received, 0)
+    cost = usage.get("cost")
+    return Usage(
+        calls=1,
+        input_tokens=sent,
+        cached_tokens=min(_count(sent_details, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens"), sent),
+        output_tokens=received + unlisted,
+        reasoning_tokens=_count(received_details, "reasoning_tokens") or unlisted,
+        cost_usd=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else None,
+    )
+
+
+def _count(counts: Json, *names: str) -> int:
+    return next((int(n) for name in names if isinstance(n := counts.get(name), int | float) and 0 < n < 1e12), 0)

@@ -1,0 +1,23 @@
+"""Rendering the templates in prompts/. An undefined variable is an error."""
+
+import functools
+
+import jinja2
+
+from agent.clipping import clip, numbered
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(f"{template}.md").render(**values).strip()
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("agent", "prompts"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"clip": clip, "numbered": numbered}
+    return templates

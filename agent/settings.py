@@ -1,0 +1,128 @@
+"""How the built-in agent is set up. A configuration file has these keys, and a trial's record repeats them."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta
+
+SCRIPTED = "scripted:"
+Count = Annotated[int, Meta(ge=1)]
+Amount = Annotated[float, Meta(gt=0, le=1e9)]
+Rate = Annotated[float, Meta(ge=0, le=1e9)]
+
+
+class BadSettings(Exception):
+    """The call cannot work as configured. The message says what to set."""
+
+
+class Role(StrEnum):
+    NAVIGATOR = "navigator"
+    REPRODUCER = "reproducer"
+    CRITIC = "critic"
+    REVIEWER = "reviewer"
+    REPAIR = "repair"
+    RERANKER = "reranker"
+
+
+class Pipeline(StrEnum):
+    SOLO = "solo"
+    SOLO_REPAIR = "solo-repair"
+    FULL = "full"
+    ADAPTIVE = "adaptive"
+
+
+class Api(StrEnum):
+    CHAT = "chat"
+    RESPONSES = "responses"
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Price(Section, frozen=True, kw_only=True):
+    """US dollars for a million tokens."""
+
+    input: Rate
+    output: Rate
+    cached: Rate | None = None
+
+
+class Endpoint(Section, frozen=True, kw_only=True):
+    """A model and where it is served. It names the variable that holds the key, never the key."""
+
+    name: str | None = None
+    base_url: str | None = None
+    api: Api | None = None
+    api_key_env: str | None = None
+    parameters: dict[str, Any] | None = None
+    price: Price | None = None
+    timeout: Amount | None = None
+    retries: Annotated[int, Meta(ge=0)] | None = None
+    scripted: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.base_url is None:
+            return
+        parts = urlsplit(self.base_url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("the base URL must start with http:// or https://, as in http://localhost:8000/v1")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("the base URL is recorded with each trial, so it may hold no password and no query")
+
+    def over(self, base: "Endpoint") -> "Endpoint":
+        """These settings, with the gaps filled from `base`. A price belongs to its model, and is not handed on."""
+        given = {key: value for key, value in msgspec.structs.asdict(self).items() if value is not None}
+        if self.name and base.name and self.name != base.name:
+            given.setdefault("price", None)
+        return msgspec.structs.replace(base, **given)
+
+    @property
+    def is_scripted(self) -> bool:
+        return bool(self.scripted) or (self.name or "").startswith(SCRIPTED)
+
+
+class Budget(Section, frozen=True, kw_only=True):
+    """Limits for the whole trial, except `role_steps`, which is for each turn of a role."""
+
+    cost: Amount | None = None
+    tokens: Count | None = None
+    seconds: Amount | None = None
+    steps: Count = 200
+    role_steps: Count = 40
+    executions: Count = 10
+    attempts: Count = 5
+
+
+class Settings(Section, frozen=True, kw_only=True):
+    pipeline: Pipeline = Pipeline.FULL
+    model: Endpoint = Endpoint()
+    roles: dict[Role, Endpoint | bool] = {}
+    """`false` turns a role off."""
+    context_chars: Annotated[int, Meta(ge=2_000)] = 160_000
+    rerank: bool = False
+    meaning: bool = False
+    candidates: Annotated[int, Meta(ge=1, le=32)] = 1
+    lessons: str | None = None
+    interactive: bool = False
+
+    def __post_init__(self) -> None:
+        if self.roles.get(Role.REPRODUCER) is False:
+            raise ValueError("roles.reproducer cannot be turned off: nothing else writes the program")
+
+    def has(self, role: Role) -> bool:
+        if self.roles.get(role) is False:
+            return False
+        if role is Role.RERANKER:
+            return self.rerank
+        if self.pipeline is Pipeline.SOLO:
+            return role is Role.REPRODUCER
+        return self.pipeline is not Pipeline.SOLO_REPAIR or role in (Role.REPRODUCER, Role.REPAIR)
+
+    @property
+    def endpoints(self) -> dict[Role, Endpoint]:
+        """For each role that may be called."""
+        own = {role: chosen.over(self.model) for role, chosen in self.roles.items() if isinstance(chosen, Endpoint)}
+        return {role: own.get(role, self.model) for role in Role if self.has(role)}

@@ -1,0 +1,174 @@
+"""The tools, defined once for the roles, for MCP and for Inspect. A class's docstring is what the model reads."""
+
+from abc import abstractmethod
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from agent import patching
+from agent.arguments import Arguments
+from agent.clipping import clip, numbered
+from agent.refusal import Refusal
+from agent.workbench import Workbench
+from exec.probes import BadProbe, Probe, probe_command
+from retrieval.hit import Hit
+from retrieval.skeleton import skeleton
+
+MAX_OUTPUT_CHARS = 12_000
+PAGE_LINES = 250
+
+
+class Tool(Arguments):
+    read_only: ClassVar[bool] = True
+
+    @abstractmethod
+    def run(self, bench: Workbench) -> str:
+        """The answer for the model. Raises Refusal."""
+
+
+class SearchRepo(Tool):
+    """Search the code, notebooks, configs and docs under assets/. Each hit has its file and lines."""
+
+    tool_name = "search_repo"
+    query: str = Field(min_length=1, max_length=2000, description="Words or identifiers; one name for the other modes")
+    mode: Literal["text", "definition", "callers"] = "text"
+    under: str = Field("", description="Only files below this path, such as assets/code/src")
+    limit: int = Field(5, ge=1, le=15)
+
+    def run(self, bench: Workbench) -> str:
+        under = self.under.removeprefix("./").rstrip("/").removesuffix(".")
+        if self.mode == "definition":
+            hits = bench.index.definitions(self.query)
+        elif self.mode == "callers":
+            hits = bench.index.callers(self.query, 50)
+        elif bench.rerank:
+            hits = bench.rerank(self.query, bench.index.search(self.query, 3 * self.limit, under))
+        else:
+            hits = bench.index.search(self.query, self.limit, under)
+        hits = [hit for hit in hits if hit.path.startswith(under)][: self.limit]
+        return (
+            show_hits(hits)
+            or "No match under assets/. For an installed package, use runtime_probe or read site-packages/."
+        )
+
+
+class ReadFile(Tool):
+    """Read a text file, with line numbers: in the workspace, under assets/, or of an installed package under
+    site-packages/."""
+
+    tool_name = "read_file"
+    path: str
+    start: int = Field(1, ge=1, description="First line")
+    end: int = Field(0, ge=0, description=f"Last line; by default {PAGE_LINES} lines are shown")
+    outline: bool = Field(False, description="Show only classes, signatures or headings")
+
+    def run(self, bench: Workbench) -> str:
+        text = bench.tree.read(self.path)
+        if self.outline:
+            return skeleton(self.path, text) or "This file has no outline; read it instead."
+        lines = text.removesuffix("\n").split("\n")
+        if self.start > len(lines) or 0 < self.end < self.start:
+            raise Refusal(f"{self.path} has lines 1 to {len(lines)}.")
+        shown, room = [], MAX_OUTPUT_CHARS - 200
+        for line in lines[self.start - 1 : self.end or self.start - 1 + PAGE_LINES]:
+            cut = line if len(line) <= 600 else f"{line[:600]} [... {len(line) - 600:,} more characters]"
+            if (room := room - len(cut) - 10) < 0:
+                break
+            shown.append(cut)
+        last = self.start + len(shown) - 1
+        rest = f"\n[lines {self.start} to {last} of {len(lines):,}]" if len(shown) < len(lines) else ""
+        return numbered("\n".join(shown) + "\n", self.start) + rest
+
+
+class ListFiles(Tool):
+    """List a folder and what is below it, with sizes."""
+
+    tool_name = "list_files"
+    path: str = "."
+
+    def run(self, bench: Workbench) -> str:
+        return bench.tree.listing(self.path, 120)
+
+
+class RuntimeProbe(Tool):
+    """Ask the real environment one question. import: does this module import, and what does it offer? signature and
+    source: of a dotted name (source works even where importing fails). path: what is at this path? help: the --help
+    of a script, module or command."""
+
+    tool_name = "runtime_probe"
+    kind: Probe
+    target: str = Field(description="A dotted name, or a path")
+    import_from: list[str] = Field([], max_length=10, description="Folders to add to sys.path; by default, each asset")
+
+    def run(self, bench: Workbench) -> str:
+        folders = self.import_from or [f"assets/{name}" for name in sorted(bench.job.assets)]
+        try:
+            command = probe_command(self.kind, self.target, [folder[:500] for folder in folders])
+        except BadProbe as error:
+            raise Refusal(str(error)) from error
+        return bench.run(command, 120, f"probe {self.kind} {self.target}")
+
+
+class RunInSandbox(Tool):
+    """Run a shell command in the workspace, with the task's Python and no network. Files that it writes last in the
+    workspace, but none of them is there when the program is judged."""
+
+    tool_name = "run_in_sandbox"
+    read_only = False
+    command: str = Field(min_length=1, max_length=30_000)
+    seconds: float = Field(120, gt=0, description="Time limit, at most the task's own")
+
+    def run(self, bench: Workbench) -> str:
+        return bench.run(("sh", "-c", self.command), self.seconds, self.command)
+
+
+class WriteProgram(Tool):
+    """Save the whole of program.py, replacing what was there."""
+
+    tool_name = "write_program"
+    read_only = False
+    source: str
+
+    def run(self, bench: Workbench) -> str:
+        if bench.patch_first:
+            raise Refusal(
+                "Try patch_program first: a rewrite loses what already works. If no patch will do, rewrite then."
+            )
+        return bench.save(self.source)
+
+
+class PatchProgram(Tool):
+    """Replace one piece of program.py. The result must parse and define every name that it uses."""
+
+    tool_name = "patch_program"
+    read_only = False
+    old: str = Field(description="Text that stands exactly once in the program, without line numbers")
+    new: str
+
+    def run(self, bench: Workbench) -> str:
+        if not bench.source:
+            raise Refusal("There is no program yet; call write_program.")
+        bench.patch_first = False
+        return bench.save(patching.patched(bench.source, self.old, self.new))
+
+
+READING: tuple[type[Tool], ...] = (SearchRepo, ReadFile, ListFiles, RuntimeProbe, RunInSandbox)
+TOOLS: tuple[type[Tool], ...] = (*READING, WriteProgram, PatchProgram)
+
+
+def answer(tool: Tool, bench: Workbench) -> tuple[str, bool]:
+    """The tool's bounded output, and whether it refused."""
+    try:
+        return clip(tool.run(bench), MAX_OUTPUT_CHARS), False
+    except Refusal as refusal:
+        return clip(str(refusal), MAX_OUTPUT_CHARS), True
+
+
+def show_hits(hits: list[Hit]) -> str:
+    each = min(MAX_OUTPUT_CHARS // max(len(hits), 1) - 300, 2000)
+    return "\n\n".join(
+        f"{hit.path}:{hit.start}-{hit.end} {hit.symbol or ''}".rstrip()
+        + "\n"
+        + clip(numbered(hit.text, hit.start), each)
+        for hit in hits
+    )

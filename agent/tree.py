@@ -1,0 +1,112 @@
+"""The files that tools may read, under the names that programs use for them.
+
+These reads happen outside the sandbox. So `assets/` is taken from the cache and never through the workspace, where a
+command may have put a link in its place, and no path may resolve outside its root.
+"""
+
+import difflib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from agent.refusal import Refusal
+
+SITE_PACKAGES = "site-packages"
+MAX_READ_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Tree:
+    workspace: Path
+    assets: Mapping[str, Path]
+    site_packages: Path
+
+    def locate(self, name: str) -> Path:
+        match PurePosixPath(name).parts:
+            case ("assets", asset, *rest) if asset in self.assets:
+                root = self.assets[asset]
+            case ("assets", *_):
+                raise Refusal(f"{name} is not in an asset. The assets are: {', '.join(self.assets) or 'none'}")
+            case ("site-packages", *rest):
+                root = self.site_packages
+            case (*rest,):
+                root = self.workspace
+        if "\0" in name or len(name) > 1000:
+            raise Refusal("that is not a path")
+        root = root.resolve()
+        path = Path(os.path.realpath(root.joinpath(*rest)))
+        if ".." in rest or not path.is_relative_to(root):
+            raise Refusal(
+                f"{name} is outside the workspace. Use a relative path, such as assets/... or {SITE_PACKAGES}/..."
+            )
+        if not os.path.exists(path):
+            siblings = (
+                os.listdir(path.parent)
+                if path != root and os.access(path.parent, os.R_OK) and path.parent.is_dir()
+                else []
+            )
+            close = difflib.get_close_matches(path.name, sorted(siblings), n=3)
+            raise Refusal(
+                f"{name} does not exist." + (f" Beside it: {', '.join(close)}" if close else " Try list_files.")
+            )
+        return path
+
+    def read(self, name: str) -> str:
+        path = self.locate(name)
+        if not path.is_file():
+            raise Refusal(f"{name} is not a regular file; use list_files for a folder")
+        if (size := path.stat().st_size) > MAX_READ_BYTES:
+            raise Refusal(f"{name} has {size:,} bytes, too many to read here; inspect it with run_in_sandbox")
+        try:
+            text = path.read_text("utf-8-sig", "replace")
+        except OSError as error:
+            raise Refusal(f"cannot read {name}: {error.strerror}") from error
+        if "\0" in text[:8192]:
+            raise Refusal(f"{name} is a binary file of {size:,} bytes; inspect it with run_in_sandbox")
+        return text
+
+    def listing(self, name: str, most: int) -> str:
+        """Breadth first, so that a large tree shows its top levels."""
+        start = PurePosixPath(name)
+        waiting = [start]
+        lines: list[str] = []
+        while waiting:
+            entries = self._entries(folder := waiting.pop(0))
+            if folder != start and len(lines) + len(entries) > most:
+                lines.append(f"{folder}/ ({len(entries):,} entries)")
+                continue
+            for entry, size in entries[:most]:
+                if size is not None:
+                    lines.append(f"{folder / entry} ({size:,} bytes)")
+                elif len(lines) + len(waiting) < most:
+                    waiting.append(folder / entry)
+                else:
+                    lines.append(f"{folder / entry}/")
+            if len(entries) > most:
+                lines.append(f"{folder}/~ and {len(entries) - most:,} more")
+        return "\n".join(sorted(lines)).encode(errors="replace").decode() or "(nothing)"
+
+    def _entries(self, folder: PurePosixPath) -> list[tuple[str, int | None]]:
+        """Names with sizes; a folder has none."""
+        if folder.parts == ("assets",):
+            return [(asset, None) for asset in sorted(self.assets)]
+        path = self.locate(str(folder))
+        if not path.is_dir():
+            raise Refusal(f"{folder} is a file; use read_file")
+        try:
+            with os.scandir(path) as found:
+                sizes = {
+                    e.name: None if e.is_dir(follow_symlinks=False) else 0 if e.is_symlink() else e.stat().st_size
+                    for e in found
+                }
+        except OSError as error:
+            raise Refusal(f"cannot list {folder}: {error.strerror}") from error
+        if not folder.parts:
+            sizes["assets"] = None
+        # These two hold host paths and build times, in their sizes too.
+        return [
+            (entry, sizes[entry])
+            for entry in sorted(sizes)
+            if entry != "__pycache__" and not entry.endswith(".dist-info")
+        ]

@@ -1,0 +1,58 @@
+"""The command line."""
+
+import signal
+import sys
+import traceback
+import warnings
+from typing import Annotated
+
+import typer
+
+from blindrepro.commands import demo, doctor, exec, replay, resume, run, search, show, verify
+from blindrepro.configuration import load_dotenv
+from blindrepro.faults import explained
+from evals import VERSION
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo.demo)
+app.command()(run.run)
+app.command()(verify.verify)
+app.command()(show.show)
+app.command()(replay.replay)
+app.command()(resume.resume)
+app.command()(search.search)
+app.command("exec")(exec.execute)
+app.command()(doctor.doctor)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"blindrepro {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Can this agent, or this program, reproduce a published ML result without being told the answer?"""
+    with explained():
+        load_dotenv()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.simplefilter("ignore", SyntaxWarning)  # from checking the model's programs
+    try:
+        app(arguments, prog_name="blindrepro")
+    except Exception:  # noqa: BLE001  Python would exit with 1, which here means `rejected`
+        traceback.print_exc()
+        print("error: this is a bug in blindrepro, and no verdict was reached", file=sys.stderr)
+        sys.exit(3)

@@ -1,0 +1,69 @@
+"""blindrepro run"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.settings import BadSettings, Pipeline
+from blindrepro import options
+from blindrepro.faults import as_verdict, explained
+from verify.verdict import Evidence
+
+
+def run(
+    task: options.TaskName,
+    model: Annotated[str | None, typer.Option("--model", "-m", help="By default, LLM_MODEL.")] = None,
+    pipeline: Annotated[Pipeline | None, typer.Option(help="By default PIPELINE, or else full.")] = None,
+    program: Annotated[Path | None, typer.Option(help="Judge this program; no model is called.")] = None,
+    config: options.ConfigFile = None,
+    sandbox: options.SandboxName = None,
+    seed: options.Seed = 0,
+    cost_limit: options.CostLimit = None,
+    token_limit: options.TokenLimit = None,
+    step_limit: options.StepLimit = None,
+    execution_limit: options.ExecutionLimit = None,
+    attempt_limit: options.AttemptLimit = None,
+    time_limit: options.TimeLimit = None,
+    candidates: Annotated[int | None, typer.Option(help="Grow this many programs, and submit the most agreed.")] = None,
+    lessons: Annotated[Path | None, typer.Option(help="Read and store lessons in this folder.")] = None,
+    meaning: Annotated[bool, typer.Option("--meaning", help="Search by meaning as well as by words.")] = False,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Let the model reorder search hits.")] = False,
+    interactive: Annotated[
+        bool, typer.Option("--interactive", help="Pause after each role, and before commands.")
+    ] = False,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    events: Annotated[bool, typer.Option("--events", help="Stream events as JSON lines, then the verdict.")] = False,
+) -> None:
+    """Have an agent reproduce a task, or judge a given program.
+
+    Exit status: 0 verified, 1 rejected, 2 wrong call or invalid task, 3 any other error.
+    """
+    from blindrepro.configuration import overridden, read_config, roles_from
+    from blindrepro.supervision import Person
+    from blindrepro.watching import watch
+    from evals.running import new_folder, run_trial
+    from evals.spec import GivenProgram, Player, TrialSpec
+    from tasks.task import load_task
+
+    with explained(as_verdict(task, Evidence.PROGRAM) if as_json or events else None):
+        loaded, settings = load_task(task), read_config(config)
+        switches = {"meaning": meaning or None, "rerank": rerank or None, "interactive": interactive or None}
+        flags = {"pipeline": pipeline, "candidates": candidates, "lessons": lessons and str(lessons), **switches}
+        if program and (given := [name for name, value in {"model": model, **flags}.items() if value is not None]):
+            raise BadSettings(f"--{given[0]} is for the built-in agent, and has no effect with --program; drop one")
+        player: Player = (
+            GivenProgram(path=os.path.abspath(program)) if program else roles_from(settings, model, **flags)
+        )
+        limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
+        budget = overridden(settings.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
+        spec = TrialSpec(task=loaded.address, player=player, budget=budget, sandbox=sandbox, seed=seed)
+        folder = output or new_folder(loaded.name)
+        watch(
+            lambda listener, progress: run_trial(spec, folder, [listener], progress, Person()),
+            folder,
+            as_json=as_json,
+            events=events,
+        )

@@ -1,0 +1,73 @@
+"""The agent's settings: flags win over the configuration file, which wins over the environment and .env."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+
+from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Pipeline, Settings
+from evals.spec import Roles
+from tasks.strict_yaml import BadYaml, read_yaml
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+
+class Config(Settings, frozen=True, kw_only=True):
+    """A --config file."""
+
+    format: Literal[1] = 1
+    pipeline: Pipeline | None = None  # type: ignore[assignment]
+    budget: Budget = Budget()
+
+
+def load_dotenv() -> None:
+    if not Path(".env").is_file():
+        return
+    import dotenv
+
+    try:
+        dotenv.load_dotenv(".env", encoding="utf-8-sig", interpolate=False)
+    except (UnicodeDecodeError, ValueError) as error:
+        raise BadSettings(".env is not UTF-8 text; save it as UTF-8") from error
+
+
+def read_config(file: Path | None) -> Config:
+    try:
+        return read_yaml(file, Config) if file else Config()
+    except BadYaml as error:
+        raise BadSettings(str(error)) from error
+
+
+def roles_from(config: Config, model: str | None = None, **flags: object) -> Roles:
+    """Paths are made absolute, so that a resume may start from another folder."""
+    from_environment = overridden(Endpoint(), {"name": _variable("LLM_MODEL"), "base_url": _variable("LLM_BASE_URL")})
+    endpoint = Endpoint(name=model).over(config.model.over(from_environment))
+    if endpoint.name and endpoint.name.startswith(SCRIPTED):
+        endpoint = Endpoint(name=SCRIPTED + os.path.abspath(endpoint.name.removeprefix(SCRIPTED)), price=endpoint.price)
+    values = {name: getattr(config, name) for name in Settings.__struct_fields__}
+    values |= {"model": endpoint, "pipeline": flags.pop("pipeline", None) or config.pipeline or _pipeline()}
+    roles = overridden(Roles(**values), flags)
+    return msgspec.structs.replace(roles, lessons=roles.lessons and os.path.abspath(Path(roles.lessons).expanduser()))
+
+
+def overridden(settings: S, flags: Mapping[str, object]) -> S:
+    """With the flags that were given, checked as a file's values would be."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings) | given, type(settings))
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at `$.")
+        raise BadSettings(f"{where.rstrip('`')}: {problem}" if where else problem) from error
+
+
+def _pipeline() -> Pipeline:
+    name = (_variable("PIPELINE") or Pipeline.FULL).lower()
+    if name not in tuple(Pipeline):
+        raise BadSettings(f"PIPELINE is {name!r}; it must be one of {', '.join(Pipeline)}")
+    return Pipeline(name)
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None

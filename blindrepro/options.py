@@ -1,0 +1,42 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from exec.backends import NAMES
+
+
+def _tasks(incomplete: str) -> list[str]:
+    from tasks.task import catalog_names
+
+    return [name for name in catalog_names() if name.startswith(incomplete)]
+
+
+def _known_sandbox(name: str | None) -> str | None:
+    if name is not None and name not in NAMES:
+        raise typer.BadParameter(f"choose one of {', '.join(NAMES)}")
+    return name
+
+
+TaskName = Annotated[
+    str, typer.Argument(metavar="TASK", help="A catalog name or a task's folder.", autocompletion=_tasks)
+]
+TrialFolder = Annotated[Path, typer.Argument(metavar="TRIAL", help="A trial's folder.")]
+SandboxName = Annotated[
+    str | None,
+    typer.Option("--sandbox", help=f"{', '.join(NAMES)}. By default, the first that works.", callback=_known_sandbox),
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**53, help="Draws the order and ids that the agent sees.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The folder to write; by default a new one in runs/.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value on standard output.")]
+ConfigFile = Annotated[Path | None, typer.Option("--config", "-c", help="A YAML file of models, roles and budget.")]
+CostLimit = Annotated[float | None, typer.Option(metavar="USD", help="End a trial at this cost.")]
+TokenLimit = Annotated[int | None, typer.Option(help="End a trial at this many tokens.")]
+StepLimit = Annotated[int | None, typer.Option(help="End a trial after this many model replies.")]
+ExecutionLimit = Annotated[int | None, typer.Option(help="End a trial after this many executions with feedback.")]
+AttemptLimit = Annotated[int | None, typer.Option(help="End a trial after this many repairs.")]
+TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="End the agent's work after this long.")]

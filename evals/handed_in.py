@@ -1,0 +1,19 @@
+"""Judging a predictions file that is keyed by the task's own ids."""
+
+from pathlib import Path
+
+from tasks.preparation import Prepared
+from verify.contract import Predictions
+from verify.judge import judge
+from verify.verdict import Breach, Evidence, Verdict
+
+
+def verify_file(prepared: Prepared, file: Path, *, metric_only: bool = False) -> Verdict:
+    """Never blind: nothing shows how the file was made."""
+    key = prepared.metric_key if metric_only else prepared.key
+    submission: Predictions | Breach
+    try:
+        submission = key.gold.contract(key.shape).read(file)
+    except Breach as breach:
+        submission = breach
+    return judge(submission, key, evidence=Evidence.FILE, blind=False)

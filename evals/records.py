@@ -1,0 +1,44 @@
+"""The JSON files of trials and jobs: each is written whole or not at all."""
+
+import os
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+SPEC = "trial.json"
+RESULT = "result.json"
+EVENTS = "events.jsonl"
+T = TypeVar("T")
+
+
+class BadFolder(Exception):
+    """A folder cannot be used as asked. Nothing in it was changed."""
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    partial = file.with_name(f".{file.name}.partial")
+    with partial.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    partial.replace(file)
+
+
+def write_record(file: Path, record: msgspec.Struct) -> None:
+    write_whole(file, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+
+
+def read_record(file: Path, schema: type[T]) -> T:
+    try:
+        return msgspec.json.decode(file.read_text("utf-8-sig"), type=schema)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise BadFolder(f"{file.parent} holds no {file.name}; name a folder that blindrepro wrote") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        newer = " It may come from a newer blindrepro." if "$.format" in str(error) else ""
+        raise BadFolder(f"{file} cannot be read: {error}.{newer}") from error
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadFolder(f"{folder} already holds something. Name a new folder, or go on with `blindrepro resume`")

@@ -1,0 +1,108 @@
+"""A trial from its spec to its result."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent.events import Listener
+from agent.ledger import Ending
+from agent.models.model import ModelError
+from agent.settings import BadSettings
+from evals.records import RESULT, SPEC, read_record, require_empty
+from evals.result import Conduct, Result
+from evals.spec import Baseline, GivenProgram, Roles, TrialSpec
+from evals.trial import Trial
+from exec.sandbox import Progress, SandboxError
+from retrieval.index import SearchUnavailable
+from tasks.clean_room import MAX_PROGRAM_BYTES
+from tasks.errors import PreparationError
+from tasks.preparation import Prepared
+from tasks.task import Task, load_task
+
+if TYPE_CHECKING:
+    from agent.crew import Supervisor
+
+
+def new_folder(name: str, parent: Path = Path("runs")) -> Path:
+    return parent / f"{name}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def run_trial(
+    spec: TrialSpec,
+    folder: Path,
+    listeners: Iterable[Listener] = (),
+    progress: Progress = lambda line: None,
+    supervisor: "Supervisor | None" = None,
+) -> Result:
+    """A fault in the call, the task or the sandbox is raised before the folder is made."""
+    require_empty(folder)
+    return play(checked(spec, progress), spec, folder, listeners, supervisor)
+
+
+def resume_trial(
+    folder: Path,
+    listeners: Iterable[Listener] = (),
+    progress: Progress = lambda line: None,
+    supervisor: "Supervisor | None" = None,
+) -> Result:
+    """Go on from the last checkpoint. A trial that has ended is left as it is."""
+    if (folder / RESULT).exists():
+        return read_record(folder / RESULT, Result)
+    spec = read_record(folder / SPEC, TrialSpec)
+    return play(checked(spec, progress), spec, folder, listeners, supervisor)
+
+
+def checked(spec: TrialSpec, progress: Progress) -> Prepared:
+    """The spec's task, still to be prepared, once it is clear that the player can play it."""
+    task = load_task(spec.task)
+    check_player(spec, task)
+    return Prepared(task, spec.sandbox, progress)
+
+
+def check_player(spec: TrialSpec, task: Task) -> None:
+    match spec.player:
+        case Roles() as settings:
+            from agent.lessons import read_lessons
+            from agent.models.opening import check_models
+
+            check_models(settings, spec.budget)
+            if settings.lessons:
+                read_lessons(Path(settings.lessons))
+        case GivenProgram(path=path) if not Path(path).is_file():
+            raise BadSettings(f"there is no program at {path}")
+        case Baseline(name="reference") if task.reference is None:
+            raise BadSettings(f"the `reference` baseline needs a reference.py, and {task.name} has none")
+
+
+def play(
+    prepared: Prepared,
+    spec: TrialSpec,
+    folder: Path,
+    listeners: Iterable[Listener] = (),
+    supervisor: "Supervisor | None" = None,
+) -> Result:
+    """Once the folder exists, a fault that is not the submission's is recorded there as `error`."""
+    with Trial(prepared, spec, folder, listeners) as trial:
+        try:
+            return _play(trial, supervisor)
+        except ModelError as error:
+            return trial.fail(f"the model gave no usable reply: {error}")
+        except (SandboxError, PreparationError, SearchUnavailable) as error:
+            return trial.fail(str(error))
+
+
+def _play(trial: Trial, supervisor: "Supervisor | None") -> Result:
+    finished = Conduct(ending=Ending.FINISHED)
+    match trial.spec.player:
+        case Roles() as settings:
+            from evals import built_in
+
+            return built_in.play(trial, settings, supervisor)
+        case GivenProgram(path=path):
+            with Path(path).open("rb") as program:
+                return trial.conclude(program.read(MAX_PROGRAM_BYTES + 1), finished)
+        case Baseline(name=name):
+            reference = trial.prepared.task.reference
+            return trial.conclude(reference.read_bytes() if reference and name == "reference" else b"", finished)

@@ -1,0 +1,69 @@
+"""What a trial is asked to be: the task, who plays it, and within what budget. This is trial.json."""
+
+from typing import Literal
+
+import msgspec
+
+from agent.settings import Budget, Settings
+
+
+class Roles(Settings, frozen=True, kw_only=True, tag_field="kind", tag="roles"):
+    """The built-in agent."""
+
+
+class _Player(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
+    pass
+
+
+class GivenProgram(_Player, frozen=True, kw_only=True, tag="program"):
+    path: str
+
+
+class Baseline(_Player, frozen=True, kw_only=True, tag="baseline"):
+    """Submits the task's own reference, or no program."""
+
+    name: Literal["reference", "nothing"]
+
+
+Player = Roles | GivenProgram | Baseline
+
+
+class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    task: str
+    """A catalog name or an absolute folder."""
+    task_hash: str | None = None
+    """Filled in at the start. Where it is given, a task that has changed is refused."""
+    player: Player
+    budget: Budget = Budget()
+    sandbox: str | None = None
+    seed: int = 0
+
+    @property
+    def pipeline(self) -> str:
+        """The player's name in reports. Optional parts are in it, so that their trials are not pooled with others."""
+        match self.player:
+            case Roles() as roles:
+                parts = {
+                    "lessons": roles.lessons,
+                    f"candidates{roles.candidates}": roles.candidates > 1,
+                    "meaning": roles.meaning,
+                    "rerank": roles.rerank,
+                    "interactive": roles.interactive,
+                    **{f"no-{role}": chosen is False for role, chosen in roles.roles.items()},
+                }
+                return "+".join([roles.pipeline, *(name for name, used in parts.items() if used)])
+            case Baseline(name=name):
+                return name
+            case GivenProgram():
+                return "program"
+
+    @property
+    def model(self) -> str | None:
+        if not isinstance(self.player, Roles):
+            return None
+        return "+".join(dict.fromkeys(endpoint.name or "" for endpoint in self.player.endpoints.values()))
+
+    @property
+    def scripted(self) -> bool:
+        return isinstance(self.player, Roles) and any(one.is_scripted for one in self.player.endpoints.values())

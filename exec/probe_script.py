@@ -1,0 +1,102 @@
+"""Runs inside the sandbox, on the standard library alone: `probe target [folder to import from ...]`."""
+
+import ast
+import importlib
+import importlib.machinery
+import inspect
+import os
+import pkgutil
+import re
+import shutil
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+MOST_LINES = 150
+
+
+def probe_import(name: str) -> None:
+    module = importlib.import_module(name)
+    print(
+        f"{name} imports from {getattr(module, '__file__', None)}, version {getattr(module, '__version__', 'unknown')}"
+    )
+    print("public names:", ", ".join([item for item in dir(module) if not item.startswith("_")][:120]))
+
+
+def probe_signature(name: str) -> None:
+    found = pkgutil.resolve_name(name)
+    print(_steady(f"{name}{inspect.signature(found)}" if callable(found) else f"{name} = {found!r:.500}"))
+    print("\n".join((inspect.getdoc(found) or "").splitlines()[:40]))
+
+
+def probe_source(name: str) -> None:
+    """A module that cannot be imported is the one whose source is wanted most, so the files are read first."""
+    if located := _without_importing(name):
+        file, lines, first = located
+    else:
+        found = inspect.unwrap(pkgutil.resolve_name(name))
+        file, (lines, first) = str(inspect.getsourcefile(found)), inspect.getsourcelines(found)
+    print(file)
+    for number, line in enumerate(lines[:MOST_LINES], max(first, 1)):
+        print(f"{number:>5}  {line.rstrip()[:300]}")
+    if len(lines) > MOST_LINES:
+        print(f"... {len(lines) - MOST_LINES} more lines; use read_file")
+
+
+def _without_importing(name: str) -> tuple[str, list[str], int] | None:
+    parts, folders, file = name.split("."), sys.path, None
+    while parts and (spec := importlib.machinery.PathFinder.find_spec(parts[0], folders)):
+        parts, file = parts[1:], spec.origin
+        folders = list(spec.submodule_search_locations or [])
+    if not file or not file.endswith(".py"):
+        return None
+    source = Path(file).read_text("utf-8", "replace")
+    lines = source.splitlines()
+    if not parts:
+        return file, lines, 1
+    node: ast.AST = ast.parse(source, file)
+    for part in parts:
+        named = [child for child in ast.iter_child_nodes(node) if getattr(child, "name", None) == part]
+        if not named or not isinstance(last := named[-1], ast.FunctionDef | ast.ClassDef):
+            return None
+        node, first, end = last, last.lineno, last.end_lineno
+    return file, lines[first - 1 : end], first
+
+
+def probe_path(name: str) -> None:
+    path = Path(name)
+    if path.is_file():
+        with path.open("rb") as stream:
+            print(f"{name} is a file of {path.stat().st_size} bytes, and starts {stream.read(160)!r}")
+    elif path.is_dir():
+        print(f"{name} is a folder:", ", ".join(sorted(os.listdir(path))[:100]))
+    else:
+        same = sorted(
+            str(file) for asset in Path("assets").glob("*") for file in asset.rglob("*") if file.name == path.name
+        )
+        print(f"{name} does not exist. Of that name under assets/: {', '.join(same[:10]) or 'nothing'}")
+
+
+def probe_help(name: str) -> None:
+    command = [name] if shutil.which(name) else [sys.executable, "-m", name]
+    variables = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.argv[3:])}
+    sys.exit(subprocess.call([*([sys.executable, name] if name.endswith(".py") else command), "--help"], env=variables))
+
+
+def _steady(text: str) -> str:
+    return re.sub(r" at 0x[0-9a-f]+", "", text)
+
+
+def main() -> None:
+    sys.path += sys.argv[3:]
+    try:
+        globals()[f"probe_{sys.argv[1]}"](sys.argv[2])
+    except Exception as error:  # noqa: BLE001  whatever the probed code raises is the answer
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+        print("".join([*traceback.format_list(frames[-4:]), *traceback.format_exception_only(error)]), end="")
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""Runtime probes: five narrow questions about installed code, each answered inside the sandbox."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from importlib.resources import files
+
+
+class Probe(StrEnum):
+    IMPORT = "import"
+    SIGNATURE = "signature"
+    SOURCE = "source"
+    PATH = "path"
+    HELP = "help"
+
+
+class BadProbe(Exception):
+    """The target is not of the form that the probe takes."""
+
+
+_DOTTED_NAME = r"[^\W\d]\w*(\.\w+)*"
+
+
+def probe_command(probe: Probe, target: str, import_from: Sequence[str]) -> list[str]:
+    """The target travels as an argument, and is never evaluated."""
+    if probe in (Probe.PATH, Probe.HELP):
+        if not re.fullmatch(r"[^-\0][^\0\n]{0,500}", target) or (
+            probe is Probe.HELP and not target.endswith(".py") and " " in target
+        ):
+            raise BadProbe(f"the {probe} probe takes one path, module or command name, with no options")
+    elif not re.fullmatch(_DOTTED_NAME, target) or len(target) > 500:
+        raise BadProbe(f"the {probe} probe takes a dotted name such as package.module.Class, not {target[:80]!r}")
+    return [
+        "python",
+        "-P",
+        "-c",
+        files("exec").joinpath("probe_script.py").read_text("utf-8"),
+        probe.value,
+        target,
+        *import_from,
+    ]
