@@ -38,13 +38,13 @@ class Index:
 
     def __init__(self, snapshot: Snapshot, embedder: Embedder | None = None) -> None:
         self._embedder = embedder
-        self._snapshot = snapshot
-        self._paths = [document.path for document in snapshot.documents]
-        sizes = [document.size for document in snapshot.documents]
+        self._summary = summary = snapshot.summary
+        self._paths = [document.path for document in summary.documents]
+        sizes = [document.size for document in summary.documents]
         self._file_of_chunk = np.arange(len(sizes)).repeat(sizes)
         self._first_chunk = np.cumsum([0, *sizes])
         self._is_test = np.array([bool(_TEST_FILE.search(path)) for path in self._paths], bool)
-        self._chunks_of_file = lru_cache(maxsize=64)(lambda file: snapshot.documents[file].chunks())
+        self._chunks_of_file = lru_cache(maxsize=64)(lambda file: snapshot.chunks(summary.documents[file]))
 
     @classmethod
     def open(cls, roots: Mapping[str, Path], store: Path, *, meaning: bool = False) -> Self:
@@ -83,7 +83,7 @@ class Index:
         last = parts[-1]
         hits = [
             replace(self._hit(number, 1), symbol=defined)
-            for number in self._tests_last(self._snapshot.symbols.holding(terms(last)))
+            for number in self._tests_last(self._summary.symbols.holding(terms(last)))
             for defined in self._chunk(number).defines
             if defined.rpartition(".")[2] == last
         ]
@@ -100,9 +100,9 @@ class Index:
         return [self._hit(number, 1) for number in islice(self._with_code(parts[-1], call), max(k, 0))]
 
     def _scores(self, query: list[str]) -> NDArray[np.float32]:
-        snapshot = self._snapshot
-        scores = snapshot.texts.scores(query) + SYMBOL_WEIGHT * snapshot.symbols.scores(query)
-        scores += PATH_WEIGHT * snapshot.paths.scores(query)[self._file_of_chunk]
+        summary = self._summary
+        scores = summary.texts.scores(query) + SYMBOL_WEIGHT * summary.symbols.scores(query)
+        scores += PATH_WEIGHT * summary.paths.scores(query)[self._file_of_chunk]
         scores[self._is_test[self._file_of_chunk]] *= TEST_WEIGHT
         return scores
 
@@ -112,7 +112,7 @@ class Index:
 
     def _with_code(self, word: str, pattern: str) -> Iterator[int]:
         """The chunks of Python that hold `word` and match `pattern` outside strings and comments."""
-        for number in self._tests_last(self._snapshot.texts.holding(terms(word))):
+        for number in self._tests_last(self._summary.texts.holding(terms(word))):
             is_python = suffix(self._paths[self._file_of_chunk[number]]) in (*PYTHON, "ipynb")
             if is_python and word in (text := self._chunk(number).text) and re.search(pattern, code_only(text)):
                 yield number
