@@ -25,7 +25,30 @@ class Baseline(_Player, frozen=True, kw_only=True, tag="baseline"):
     name: Literal["reference", "nothing"]
 
 
-Player = Roles | GivenProgram | Baseline
+class AgentCommand(_Player, frozen=True, kw_only=True, tag="command"):
+    """Another agent, started by a shell command. It has the network, so it is not blind."""
+
+    command: str
+    name: str | None = None
+    pass_env: tuple[str, ...] = ()
+    """The names of the variables that it gets; their values are never stored."""
+    readable: tuple[str, ...] = ()
+    """Where it is installed."""
+    scripted: bool = False
+
+
+class Client(_Player, frozen=True, kw_only=True, tag="client"):
+    """An agent that drives our tools from outside."""
+
+    door: Literal["mcp", "inspect"]
+    name: str | None = None
+    """The client's or the model's own name for itself."""
+    earlier_trials: int = 0
+    """Of this task, on the same server."""
+    scripted: bool = False
+
+
+Player = Roles | GivenProgram | Baseline | AgentCommand | Client
 
 
 class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,13 +80,24 @@ class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
                 return name
             case GivenProgram():
                 return "program"
+            case AgentCommand():
+                return "command"
+            case Client(door=door):
+                return door
 
     @property
     def model(self) -> str | None:
-        if not isinstance(self.player, Roles):
-            return None
-        return "+".join(dict.fromkeys(endpoint.name or "" for endpoint in self.player.endpoints.values()))
+        match self.player:
+            case Roles(endpoints=endpoints):
+                return "+".join(dict.fromkeys(endpoint.name or "" for endpoint in endpoints.values()))
+            case AgentCommand(name=name, command=command):
+                return name or command
+            case Client(name=name):
+                return name
+        return None
 
     @property
     def scripted(self) -> bool:
-        return isinstance(self.player, Roles) and any(one.is_scripted for one in self.player.endpoints.values())
+        if isinstance(self.player, Roles):
+            return any(endpoint.is_scripted for endpoint in self.player.endpoints.values())
+        return isinstance(self.player, AgentCommand | Client) and self.player.scripted
