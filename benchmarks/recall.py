@@ -74,7 +74,7 @@ def _ask(repository: Repository) -> list[Outcome]:
     progress = partial(print, file=sys.stderr)
     progress(repository.pypi)
     folder = lay_out(Asset(pypi=repository.pypi, sha256=repository.sha256), base=Path(), progress=progress)
-    roots, store = {"": folder}, cache_root() / "search"
+    roots, store = {"": folder}, cache_root() / "indexes"
     methods: list[PlainSearch | Index] = [
         PlainSearch(folder),
         Index.open(roots, store),

@@ -12,6 +12,7 @@ _STRING_OR_COMMENT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_TRIPLE_DOUBLE_QUOTE = re.compile('"""')
 _HEADER = re.compile(r"\n( *+)(?:async +)?(def|class) +(\w{1,200})")
 _MAX_DECORATOR_LINES = 40
 
@@ -66,7 +67,8 @@ def without_comments(text: str) -> str:
 def _without_long_strings(text: str) -> str:
     """As `code_only`, but only around triple quotes. That is enough to trust the indentation, and far quicker."""
     kept, position = [], 0
-    while quote := _TRIPLE_QUOTE.search(text, position):
+    opening = _TRIPLE_QUOTE if "'''" in text else _TRIPLE_DOUBLE_QUOTE  # one literal is the quicker to find
+    while quote := opening.search(text, position):
         line_start = max(text.rfind("\n", position, quote.start()), position)
         token = next(token for token in _STRING_OR_COMMENT.finditer(text, line_start) if token.end() > quote.start())
         kept += [text[position : token.start()], _blank(token[0])]

@@ -30,7 +30,9 @@ def _terms_of_word(word: str) -> dict[str, None]:
     """`LeNet5_v2` gives le, net, 5, lenet, v, 2 and lenet5v2: the whole name counts as well as its parts."""
     pieces = word.strip("_").split("_")
     found = [term for piece in pieces for term in _terms_of_piece(piece)]
-    return dict.fromkeys([*found, *_stems(["".join(pieces)])] if found else [])
+    if found and not word.isalpha():
+        found += _stems(["".join(pieces)])
+    return dict.fromkeys(found)
 
 
 @lru_cache(maxsize=2**15)
