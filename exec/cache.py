@@ -3,8 +3,7 @@
 import hashlib
 import json
 import os
-import shutil
-import stat
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -44,13 +43,17 @@ def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
     return final
 
 
+REMOVE_TREE = ("/bin/sh", "-c", 'rm -rf -- "$0" 2>/dev/null || { chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }')
+"""A command that takes one more word, the folder. `shutil.rmtree` fails on a tree a few thousand levels deep."""
+
+
 def remove_tree(folder: Path) -> None:
-    """Delete a folder if it exists, even where a program took away its permissions. Links are not followed."""
-    if not folder.exists():
+    """Delete whatever is at this path, even where a program took away permissions. Links are not followed."""
+    if folder.is_symlink() or not folder.is_dir():
+        folder.unlink(missing_ok=True)
         return
-    folder.chmod(stat.S_IRWXU)
-    for parent, folders, _ in os.walk(folder):
-        for name in folders:
-            if not (child := Path(parent, name)).is_symlink():
-                child.chmod(stat.S_IRWXU)
-    shutil.rmtree(folder)
+    removal = subprocess.run(
+        [*REMOVE_TREE, folder], stdin=subprocess.DEVNULL, capture_output=True, env={"PATH": os.defpath}, check=False
+    )
+    if removal.returncode:
+        raise OSError(f"{folder} could not be deleted: {removal.stderr.decode(errors='replace')[-300:].strip()}")

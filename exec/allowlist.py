@@ -1,0 +1,70 @@
+"""Which of the host's files a confined command may read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from exec.interpreter import host_interpreter
+from exec.sandbox import Job
+
+_SYSTEM = (
+    *(f"{top}/{name}" for top in ("/usr", "") for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec")),
+    *(f"/usr/share/{name}" for name in ("zoneinfo", "fonts", "fontconfig", "git-core", "perl", "terminfo")),
+    "/usr/include",
+    "/etc/alternatives",
+    "/etc/fonts",
+    "/etc/ld.so.cache",
+    "/sys/devices/system/cpu",
+)
+
+NETWORK_FILES = (
+    *(f"/etc/{name}" for name in ("resolv.conf", "hosts", "nsswitch.conf", "gai.conf", "services", "protocols")),
+    *(f"/etc/{name}" for name in ("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust")),
+    "/etc/ca-certificates",
+    "/usr/share/ca-certificates",
+    "/usr/local/share/ca-certificates",
+)
+
+
+@dataclass(frozen=True)
+class AllowList:
+    system: tuple[Path, ...]
+    """System libraries and commands, and the base interpreter. Some are links, such as /bin."""
+    masked: tuple[Path, ...]
+    """The packages of Python installations inside `system`. They may hold labels, or this product's own catalog."""
+
+    def exposes(self, path: Path, job: Job) -> bool:
+        path = path.resolve()
+        if overlaps(path, granted(job)):
+            return True
+        return overlaps(path, self.system) and not any(path.is_relative_to(mask) for mask in self.masked)
+
+
+def allow_list(job: Job) -> AllowList:
+    python = host_interpreter()
+    wanted = [*map(Path, _SYSTEM), python.prefix / "lib", python.stdlib.parent, python.executable]
+    if job.network:
+        wanted += [*map(Path, NETWORK_FILES), python.prefix / "ssl"]
+    present = [path for path in dict.fromkeys(wanted) if path.exists()]
+    system = [path for path in present if not any(parent in present for parent in path.parents)]
+    libraries = {path.resolve() for path in present if path.name.startswith("lib")}
+    masked = {
+        packages.resolve()
+        for library in libraries
+        for installation in library.glob("py*")
+        for name in ("site-packages", "dist-packages")
+        if (packages := installation / name).is_dir()
+    }
+    roots = [path.resolve() for path in system]
+    return AllowList(tuple(system), tuple(sorted(mask for mask in masked if any(map(mask.is_relative_to, roots)))))
+
+
+def granted(job: Job) -> list[Path]:
+    """What the job itself names."""
+    return [job.directory, job.environment.root, *job.assets.values(), *job.readable]
+
+
+def overlaps(path: Path, folders: Iterable[Path]) -> bool:
+    """Whether the path is one of the folders, inside one, or above one."""
+    path = path.resolve()
+    return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in map(Path.resolve, folders))

@@ -1,0 +1,42 @@
+"""The back ends by name, and the choice among them."""
+
+import importlib
+
+from exec.sandbox import Sandbox, SandboxError
+
+_CLASSES = {
+    "bubblewrap": ("exec.bubblewrap", "Bubblewrap"),
+    "landlock": ("exec.landlock", "Landlock"),
+    "docker": ("exec.docker", "Docker"),
+    "none": ("exec.unconfined", "Unconfined"),
+}
+
+NAMES = tuple(_CLASSES)
+"""In order of preference."""
+
+
+def create(name: str) -> Sandbox:
+    """The back end of this name, whether or not it works here."""
+    if name not in _CLASSES:
+        raise SandboxError(f"There is no sandbox called {name!r}. Choose one of: {', '.join(NAMES)}.")
+    module, attribute = _CLASSES[name]
+    sandbox: Sandbox = getattr(importlib.import_module(module), attribute)()
+    return sandbox
+
+
+def choose(name: str | None) -> Sandbox:
+    """The named back end, checked. With no name, the first confined one that works."""
+    if name is not None:
+        sandbox = create(name)
+        sandbox.check()
+        return sandbox
+    failures = []
+    for sandbox in map(create, NAMES):
+        if sandbox.confined:
+            try:
+                sandbox.check()
+            except SandboxError as error:
+                failures.append(f"  {sandbox.name}: {error}")
+            else:
+                return sandbox
+    raise SandboxError("\n".join(["No sandbox works on this machine. Any one of these is enough:", *failures]))

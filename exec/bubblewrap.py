@@ -1,0 +1,53 @@
+"""The bubblewrap back end: new namespaces, in which only the allow-list is mounted."""
+
+import os
+import shutil
+from pathlib import Path
+
+from exec.allowlist import allow_list
+from exec.layout import MOUNTED, Layout
+from exec.local import LocalSandbox
+from exec.sandbox import Job, SandboxError
+
+
+class Bubblewrap(LocalSandbox):
+    name = "bubblewrap"
+    mounts = True
+
+    def check(self) -> None:
+        _bwrap()
+        self.try_out("bubblewrap needs user namespaces, which containers and some AppArmor profiles forbid.")
+
+    def wrapper(self, job: Job, host: Layout) -> list[str]:
+        # On disk, like the temporary folder: a tmpfs would be memory that the limit does not see.
+        shared_memory = host.temp.with_name("shm")
+        shared_memory.mkdir()
+        words: list[str | Path] = [_bwrap(), "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+        words += ["--hostname", "sandbox", *(["--share-net"] if job.network else [])]
+        words += ["--proc", "/proc", "--dev", "/dev", "--bind", shared_memory, "/dev/shm"]
+        words += ["--bind", host.temp, "/tmp", "--bind", host.temp, MOUNTED.temp]
+        allowed = allow_list(job)
+        for path in allowed.system:
+            is_alias = path.parent == Path("/") and path.is_symlink()
+            words += ["--symlink", path.resolve(), path] if is_alias else ["--ro-bind", path, path]
+        for path in allowed.masked:
+            words += ["--tmpfs", path]
+        for path in job.readable:
+            words += ["--ro-bind", path.resolve(), os.path.abspath(path)]
+        words += ["--ro-bind", host.environment, MOUNTED.environment, "--bind", host.directory, MOUNTED.directory]
+        if job.assets:
+            words += ["--ro-bind", host.directory / "assets", MOUNTED.directory / "assets"]
+        for name, folder in job.assets.items():
+            words += ["--ro-bind", folder.resolve(), MOUNTED.directory / "assets" / name]
+        for path in (*allowed.masked, Path("/dev"), Path("/")):
+            if not any(path.is_relative_to(os.path.abspath(over)) for over in job.readable):
+                words += ["--remount-ro", path]
+        return [*map(str, words), "--chdir", str(MOUNTED.directory), "--"]
+
+
+def _bwrap() -> str:
+    if found := shutil.which("bwrap"):
+        return os.path.abspath(found)
+    raise SandboxError(
+        "bwrap is not on PATH. On Linux, install it: `apt install bubblewrap` or `dnf install bubblewrap`."
+    )

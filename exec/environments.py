@@ -1,0 +1,118 @@
+"""Task environments: built once by uv, stripped of their hidden files, and kept in the cache."""
+
+import os
+import re
+import subprocess
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from exec import cache
+from exec.hiding import matcher
+from exec.interpreter import host_interpreter
+from exec.sandbox import Environment, EnvironmentSpec, Progress, SandboxError
+
+
+def host_environment(spec: EnvironmentSpec, progress: Progress) -> Environment:
+    """An environment on the host's own interpreter. `spec.image` plays no part."""
+    python = host_interpreter()
+
+    def install(root: Path) -> None:
+        _uv(["venv", "--quiet", "--offline", "--no-project", "--relocatable", "--python", python.executable, root])
+        if spec.packages:
+            options = ["--compile-bytecode", "--link-mode", "hardlink", "--python", str(root / "bin/python")]
+            _uv(["pip", "install", *options, "--", *spec.packages], progress)
+
+    return cached_environment(spec, f"{python.runtime} {python.executable}", install, progress)
+
+
+def cached_environment(
+    spec: EnvironmentSpec, runtime: str, install: Callable[[Path], None], progress: Progress
+) -> Environment:
+    """Find the environment, or have `install` fill an empty folder with it."""
+    for package in spec.packages:
+        if not (package[:1].isalnum() and package.isprintable()):
+            raise SandboxError(f"{package!r} is not a package. Write a name and a version, such as numpy==2.4.0.")
+
+    def build(root: Path) -> None:
+        if spec.packages:
+            progress(f"Building the environment, once: {', '.join(spec.packages)}")
+        install(root)
+        _hide(_site_packages(root), spec.hide)
+
+    key = cache.key_of(sorted(spec.packages), sorted(spec.hide), runtime)
+    try:
+        root = cache.entry("environments", key, build)
+    except OSError as error:
+        raise SandboxError(
+            f"The environment could not be stored: {error}. Set BLINDREPRO_CACHE to a writable folder with room."
+        ) from error
+    return Environment(root, _site_packages(root))
+
+
+def index_variables() -> dict[str, str]:
+    """uv ignores pip's settings, so a machine that is set up for pip would fetch from the wrong place."""
+    variables = {}
+    if links := os.environ.get("UV_FIND_LINKS") or ",".join(os.environ.get("PIP_FIND_LINKS", "").split()):
+        places = (link if "://" in link else os.path.abspath(link) for link in links.split(","))
+        variables["UV_FIND_LINKS"] = ",".join(places)
+    if index := next(filter(None, map(os.environ.get, ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"))), None):
+        variables["UV_DEFAULT_INDEX"] = index
+    return variables
+
+
+def build_failure(output: str) -> SandboxError:
+    return SandboxError(
+        f"The environment could not be built. Check the task's packages, and that their index can be reached.\n{output}"
+    )
+
+
+def _uv(arguments: Sequence[str | Path], progress: Progress = lambda line: None) -> None:
+    from uv import find_uv_bin
+
+    variables = {**os.environ, **index_variables(), "UV_VENV_SEED": "0"}
+    last: deque[str] = deque(maxlen=20)
+    with subprocess.Popen(
+        [find_uv_bin(), "--color", "never", *arguments],
+        cwd="/",  # away from any project's uv.toml; the user's own still counts
+        env=variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        assert process.stdout
+        try:
+            for line in map(str.rstrip, process.stdout):
+                last.append(line)
+                if line.lstrip().startswith(("Resolved", "Download", "Building", "Installed", "Bytecode")):
+                    progress(line.strip())
+            process.wait()
+        finally:
+            process.kill()
+    if process.returncode:
+        raise build_failure("\n".join(last))
+
+
+def _site_packages(root: Path) -> Path:
+    for found in root.glob("lib/*/site-packages"):
+        return found
+    raise SandboxError(f"The environment in {root} is damaged. Delete that folder, and it will be built again.")
+
+
+def _hide(site_packages: Path, globs: Sequence[str]) -> None:
+    """Only ever unlinks: the files are hard links into uv's cache."""
+    if not globs:
+        return
+    paths = {path.relative_to(site_packages).as_posix(): path for path in site_packages.rglob("*")}
+    for glob in globs:
+        if not any(map(matcher([glob]), paths)):
+            raise SandboxError(
+                f"environment.hide: {glob!r} matches no file. Write it relative to site-packages, "
+                "such as sklearn/datasets/data/*."
+            )
+    hidden = matcher(globs)
+    for name, path in paths.items():
+        source = re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", name)
+        if hidden(name) or hidden(source):
+            cache.remove_tree(path)

@@ -1,0 +1,138 @@
+"""What a command finds around it, the same under every back end: its folders, its assets and its variables."""
+
+import contextlib
+import fcntl
+import os
+import stat
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from exec import cache
+from exec.interpreter import Interpreter
+from exec.sandbox import Job, SandboxError
+
+_FIXED_VARIABLES = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "USER": "sandbox",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONNOUSERSITE": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Progress bars print timings, which would reach the model.
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "TQDM_DISABLE": "1",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Folders, as the command sees them."""
+
+    directory: Path
+    environment: Path
+    temp: Path
+
+
+MOUNTED = Layout(Path("/sandbox/work"), Path("/sandbox/env"), Path("/sandbox/tmp"))
+"""For back ends that can mount a folder where they like."""
+
+
+def variables(job: Job, layout: Layout) -> dict[str, str]:
+    return {
+        **_FIXED_VARIABLES,
+        "PATH": f"{layout.environment}/bin:/usr/local/bin:/usr/bin:/bin",
+        "HOME": str(layout.temp),
+        "TMPDIR": str(layout.temp),
+        **job.variables,
+    }
+
+
+def public_names(job: Job, python: Interpreter, *layouts: Layout) -> dict[Path, str]:
+    """What output calls each folder whose path differs between machines, runs or back ends."""
+    names = {cache.cache_root(): "<cache>", python.stdlib: "<python>/lib"}
+    if python.prefix not in (Path("/"), Path("/usr"), Path("/usr/local")):
+        names[python.prefix] = "<python>"
+    site_packages = job.environment.site_packages.relative_to(job.environment.root)
+    for layout in layouts:
+        if len(layout.directory.parents) > 2:
+            names[layout.directory.parent] = ".."
+        names[layout.temp] = "<tmp>"
+        names[layout.environment] = "<env>"
+        names[layout.environment / site_packages] = "site-packages"
+        names[layout.directory] = "."
+        names[layout.directory / "assets"] = "assets"
+    return names | {folder.resolve(): f"assets/{name}" for name, folder in job.assets.items()}
+
+
+@contextlib.contextmanager
+def prepared_directory(job: Job, *, link_assets: bool) -> Iterator[Path]:
+    """The job's directory, with `assets/<name>` made anew, as links or as empty folders to mount on.
+
+    Commands in one directory take turns. Otherwise one could swap `assets` for a link while it is being laid out.
+    """
+    _check(job)
+    directory = job.directory.resolve()
+    with contextlib.ExitStack() as stack:
+        try:
+            _restore_access(directory)
+            lock = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, lock)
+            if _take_turn(lock, job):
+                _restore_access(directory)
+                _lay_out_assets(job, directory / "assets", link_assets)
+        except OSError as error:
+            raise SandboxError(f"The working directory could not be prepared: {error}") from error
+        yield directory
+
+
+def cancelled(job: Job) -> bool:
+    return job.cancel is not None and job.cancel.is_set()
+
+
+def _check(job: Job) -> None:
+    if not job.environment.root.is_dir():
+        raise SandboxError(f"The environment in {job.environment.root} is gone. Run again, and it will be rebuilt.")
+    for name, folder in job.assets.items():
+        if name in ("", ".", "..") or "/" in name:
+            raise SandboxError(f"{name!r} cannot name an asset. Use a plain folder name.")
+        if not folder.is_dir():
+            raise SandboxError(f"The asset {name} should be the folder {folder}, which is not there.")
+    for path in job.readable:
+        if not path.exists():
+            raise SandboxError(f"{path} was to be readable in the sandbox, but is not there.")
+
+
+def _restore_access(directory: Path) -> None:
+    if (mode := directory.stat().st_mode) & stat.S_IRWXU != stat.S_IRWXU:
+        directory.chmod(mode | stat.S_IRWXU)
+
+
+def _take_turn(lock: int, job: Job) -> bool:
+    while not cancelled(job):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.01)
+        except OSError:  # NFS cannot lock a folder
+            return True
+        else:
+            return True
+    return False
+
+
+def _lay_out_assets(job: Job, assets: Path, link: bool) -> None:
+    if not job.assets:
+        return
+    cache.remove_tree(assets)
+    assets.mkdir()
+    for name, folder in job.assets.items():
+        if link:
+            (assets / name).symlink_to(folder.resolve())
+        else:
+            (assets / name).mkdir()

@@ -1,0 +1,108 @@
+"""What the back ends that run on the host's own kernel and interpreter share."""
+
+import contextlib
+import os
+import selectors
+import subprocess
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from exec import cache, layout, supervision
+from exec.allowlist import allow_list
+from exec.environments import host_environment
+from exec.interpreter import host_interpreter
+from exec.layout import Layout
+from exec.output import Transcript
+from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
+
+
+class LocalSandbox(ABC):
+    name: str
+    confined = True
+    mounts: bool
+    """Whether the command sees `layout.MOUNTED` in place of the host's paths."""
+
+    @abstractmethod
+    def wrapper(self, job: Job, host: Layout) -> list[str]:
+        """The words to put before a command to confine it."""
+
+    def runtime(self, spec: EnvironmentSpec) -> str:
+        return host_interpreter().runtime
+
+    def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        return host_environment(spec, progress)
+
+    def exposes(self, path: Path, job: Job) -> bool:
+        return allow_list(job).exposes(path, job)
+
+    def run(self, job: Job) -> Outcome:
+        with layout.prepared_directory(job, link_assets=not self.mounts) as directory:
+            try:
+                return supervision.refusal(job) or self._run(job, directory)
+            except OSError as error:
+                raise SandboxError(f"The {self.name} sandbox could not run a command: {error}") from error
+
+    def try_out(self, advice: str) -> None:
+        """Raise SandboxError, with the advice, unless the base interpreter starts in this sandbox."""
+        with tempfile.TemporaryDirectory(prefix="blindrepro-") as name:
+            empty = Path(name)
+            command = [str(host_interpreter().executable), "-V"]
+            try:
+                result = self.run(Job(command, empty, Environment(empty, empty), limits=Limits(seconds=60)))
+            except SandboxError as error:
+                raise SandboxError(f"{str(error).rstrip('.')}. {advice}") from error
+        if not result.ok:
+            raise SandboxError(f"Python does not start in it ({result.output.strip() or result.stop}). {advice}")
+
+    def _run(self, job: Job, directory: Path) -> Outcome:
+        scratch = Path(tempfile.mkdtemp(prefix="blindrepro-")).resolve()
+        try:
+            host = Layout(directory, job.environment.root.resolve(), scratch / "tmp")
+            host.temp.mkdir()
+            seen = layout.MOUNTED if self.mounts else host
+            names = {scratch: "<scratch>"} | layout.public_names(job, host_interpreter(), host, seen)
+            transcript = Transcript(names, job.limits.output_bytes)
+            clean_up = [*cache.REMOVE_TREE, str(scratch)]
+            orders = supervision.orders(job, self.wrapper(job, host), directory, layout.variables(job, seen), clean_up)
+            start = time.monotonic()
+            report = _consult_warden(job, orders, transcript)
+            return supervision.outcome(job, report, transcript, time.monotonic() - start)
+        finally:
+            cache.remove_tree(scratch)
+
+
+def _consult_warden(job: Job, orders: bytes, transcript: Transcript) -> bytes:
+    """Returns its report. In a session of its own, it outlives Ctrl-C for long enough to clean up."""
+    with subprocess.Popen(
+        [host_interpreter().executable, "-I", "-S", "-X", "utf8", supervision.WARDEN],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
+        env={name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
+        start_new_session=True,
+    ) as warden:
+        assert warden.stdin and warden.stdout and warden.stderr
+        try:
+            warden.stdin.write(orders)
+            output = warden.stdout.fileno()
+            os.set_blocking(output, False)
+            with selectors.DefaultSelector() as selector:
+                selector.register(output, selectors.EVENT_READ)
+                selector.register(warden.stderr, selectors.EVENT_READ)
+                patience = supervision.SECONDS_TO_NOTICE_CANCEL if job.cancel else None
+                while not layout.cancelled(job):
+                    woken = [key.fd for key, _ in selector.select(patience)]
+                    if warden.stderr.fileno() in woken:
+                        break
+                    if woken:
+                        transcript.add(os.read(output, 2**16))
+        finally:
+            with contextlib.suppress(BrokenPipeError):
+                warden.stdin.write(b"\n")
+            report = warden.stderr.read()
+            warden.wait()
+        transcript.add(warden.stdout.read() or b"")
+        return report

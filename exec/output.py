@@ -1,0 +1,61 @@
+"""A command's output as the agent hears it: valid text, free of host paths, and bounded."""
+
+import codecs
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+CUT = b"\n[... output cut ...]\n"
+"""Gives no count of bytes: after a timeout, that would be a timing."""
+
+_LONGEST_WORD = 300
+
+
+class Transcript:
+    """Paths are rewritten before anything is cut, so the cut falls in the same place on every machine."""
+
+    def __init__(self, names: Mapping[Path, str], limit: int) -> None:
+        self._names = {os.fsencode(path).decode(errors="replace"): name for path, name in names.items()}
+        longest_first = sorted(self._names, key=len, reverse=True)
+        self._path = re.compile(f"(?:{'|'.join(map(re.escape, longest_first))})(?![\\w-])")
+        self._lookahead = len(longest_first[0]) + 1
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._undecided = ""
+        self._limit = limit
+        self._head = b""
+        self._tail = b""
+        self._size = 0
+
+    def add(self, chunk: bytes, final: bool = False) -> None:
+        text = self._undecided + self._decoder.decode(chunk, final)
+        decided = len(text) if final else max(0, len(text) - self._lookahead)
+        pieces, position = [], 0
+        for match in self._path.finditer(text):
+            if match.start() >= decided:
+                break
+            pieces += [text[position : match.start()], self._names[match[0]]]
+            position = match.end()
+        decided = max(decided, position)
+        self._undecided = text[decided:]
+        self._keep("".join([*pieces, text[position:decided]]).encode())
+
+    def finish(self) -> str:
+        self.add(b"", final=True)
+        if self._size <= self._limit:
+            return self._head.decode()
+        half = max(0, self._limit - len(CUT)) // 2
+        head = _without_first_word(self._head[:half][::-1])[::-1]
+        tail = _without_first_word(self._tail[len(self._tail) - half :])
+        return (head + CUT + tail).decode(errors="ignore")
+
+    def _keep(self, data: bytes) -> None:
+        self._size += len(data)
+        self._head += data[: self._limit - len(self._head)]
+        self._tail = (self._tail + data)[-self._limit - 1 :]
+
+
+def _without_first_word(data: bytes) -> bytes:
+    """The word at a cut may be half a path."""
+    word = re.match(rb"\S{0,%d}\s" % _LONGEST_WORD, data)
+    return data[word.end() :] if word else data
