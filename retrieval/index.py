@@ -114,8 +114,16 @@ class Index:
         """The chunks of Python that hold `word` and match `pattern` outside strings and comments."""
         for number in self._tests_last(self._summary.texts.holding(terms(word))):
             is_python = suffix(self._paths[self._file_of_chunk[number]]) in (*PYTHON, "ipynb")
-            if is_python and word in (text := self._chunk(number).text) and re.search(pattern, code_only(text)):
+            if is_python and re.search(pattern, self._chunk(number).text) and re.search(pattern, self._code(number)):
                 yield number
+
+    def _code(self, number: int) -> str:
+        """A chunk without strings and comments. It may begin inside a docstring, so the whole file is scanned."""
+        file = self._file_of_chunk[number]
+        texts = [chunk.text for chunk in self._chunks_of_file(file)]
+        at = int(number - self._first_chunk[file])
+        first = sum(text.count("\n") + 1 for text in texts[:at])
+        return "\n".join(code_only("\n".join(texts)).split("\n")[first : first + texts[at].count("\n") + 1])
 
     def _tests_last(self, numbers: Iterable[int]) -> list[int]:
         return sorted(numbers, key=lambda number: bool(self._is_test[self._file_of_chunk[number]]))

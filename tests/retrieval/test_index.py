@@ -129,6 +129,13 @@ def test_callers_leave_out_definitions_comments_strings_and_prose_and_put_tests_
     assert [hit.symbol for hit in index.callers("cached")] == ["normalize"]
 
 
+def test_an_example_deep_in_a_long_docstring_is_no_caller(indexed):
+    source = 'def long():\n    """\n' + "    prose\n" * 80 + '    >>> shown()\n    """\n    called()\n    """More."""\n'
+    index = indexed({"a.py": source})
+    assert index.callers("shown") == []
+    assert [hit.symbol for hit in index.callers("called")] == ["long"]
+
+
 def test_a_store_that_cannot_be_written_is_named(repo, tmp_path):
     (tmp_path / "taken").write_text("a file")
     with pytest.raises(SearchUnavailable, match=r"taken.*BLINDREPRO_CACHE"):
