@@ -9,7 +9,7 @@ import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from exec import cache, layout, supervision
+from exec import cache, layout, seccomp, supervision
 from exec.allowlist import allow_list
 from exec.environments import host_environment
 from exec.interpreter import host_interpreter
@@ -65,7 +65,9 @@ class LocalSandbox(ABC):
             names = {scratch: "<scratch>"} | layout.public_names(job, host_interpreter(), host, seen)
             transcript = Transcript(names, job.limits.output_bytes)
             clean_up = [*cache.REMOVE_TREE, str(scratch)]
-            orders = supervision.orders(job, self.wrapper(job, host), directory, layout.variables(job, seen), clean_up)
+            call_filter = seccomp.base_filter() if self.confined else b""
+            variables = layout.variables(job, seen)
+            orders = supervision.orders(job, self.wrapper(job, host), directory, variables, call_filter, clean_up)
             start = time.monotonic()
             report = _consult_warden(job, orders, transcript)
             return supervision.outcome(job, report, transcript, time.monotonic() - start)

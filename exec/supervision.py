@@ -40,7 +40,12 @@ def refusal(job: Job) -> Outcome | None:
 
 
 def orders(
-    job: Job, wrapper: Sequence[str], directory: Path, variables: Mapping[str, str], clean_up: Sequence[str] = ()
+    job: Job,
+    wrapper: Sequence[str],
+    directory: Path,
+    variables: Mapping[str, str],
+    call_filter: bytes,
+    clean_up: Sequence[str] = (),
 ) -> bytes:
     """They go through a pipe, so that no variable shows on a command line."""
     fields: Orders = {
@@ -51,6 +56,7 @@ def orders(
         "memory_bytes": job.limits.memory_mb * 2**20,
         "processes": job.limits.processes + _OWN_PROCESSES,
         "file_bytes": FILE_BYTES,
+        "call_filter": call_filter,
         "clean_up": list(clean_up),
     }
     return marshal.dumps(fields, 4)

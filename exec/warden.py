@@ -14,6 +14,7 @@ import marshal
 import os
 import resource
 import select
+import struct
 import sys
 import time
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         memory_bytes: int
         processes: int
         file_bytes: int
+        call_filter: bytes
         clean_up: list[str]
         """A command to run last, if any."""
 
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 LINUX = sys.platform == "linux"
 SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 1, 4, 36
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 22, 38
 SECONDS_BETWEEN_LOOKS = 0.025
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -78,11 +81,31 @@ def become_command(orders: Orders, announce: int) -> NoReturn:
         lower_limit(resource.RLIMIT_FSIZE, orders["file_bytes"])
         if LINUX:
             libc.prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+            libc.prctl(PR_SET_DUMPABLE, 1, 0, 0, 0)
+            with open("/proc/self/oom_score_adj", "w") as score:
+                score.write("1000")  # short of memory, the kernel picks the command before the warden
+        if orders["call_filter"]:
+            install_filter(orders["call_filter"])
         os.execve(orders["command"][0], orders["command"], orders["variables"])
     except (OSError, ValueError) as error:
         os.write(1, f"{error}\n".encode())
     finally:
         os._exit(1)
+
+
+def install_filter(code: bytes) -> None:
+    buffer = ctypes.create_string_buffer(code)
+    program = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+    if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.prctl(PR_SET_SECCOMP, 2, program, 0, 0):
+        raise OSError(f"the kernel refused a seccomp filter: {os.strerror(ctypes.get_errno())}")
+
+
+def container_ran_out_of_memory() -> bool:
+    """In a container the kernel has a limit too, and may act between two looks."""
+    for name in ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"):
+        if os.getpid() == 1 and fields(name, (b"oom_kill ",)):
+            return True
+    return False
 
 
 def lower_limit(kind: int, value: int) -> None:
@@ -99,7 +122,7 @@ def watch(child: int, orders: Orders) -> tuple[str, int]:
     while True:
         woken = select.select(events, [], [], max(0, min(SECONDS_BETWEEN_LOOKS, deadline - time.monotonic())))[0]
         if (code := reap(child)) is not None:
-            return "exited", code
+            return "out_of_memory" if code and container_ran_out_of_memory() else "exited", code
         if 0 in woken or os.getppid() != host:
             return "cancelled", 0
         if time.monotonic() >= deadline:
@@ -126,7 +149,7 @@ def descendants(known: dict[int, bool]) -> list[int]:
     alive = {int(name) for name in os.listdir("/proc") if name.isdigit()} if LINUX else set()
     for gone in known.keys() - alive:
         del known[gone]
-    parents = {pid: fields(pid, "status", (b"PPid:",)) for pid in sorted(alive - known.keys())}
+    parents = {pid: fields(f"/proc/{pid}/status", (b"PPid:",)) for pid in sorted(alive - known.keys())}
     known[0] = False
     for pid, parent in parents.items():
         # A process whose parent is not yet known waits for the next look.
@@ -139,17 +162,19 @@ def descendants(known: dict[int, bool]) -> list[int]:
 
 def over_memory(tree: list[int], limit: int) -> bool:
     """Files mapped from disk do not count. The quick sum counts a page once for each sharer; the slow one, once."""
-    quick = {pid: fields(pid, "status", (b"RssAnon:", b"RssShmem:", b"VmSwap:")) or 0 for pid in tree}
+    quick = {pid: fields(f"/proc/{pid}/status", (b"RssAnon:", b"RssShmem:", b"VmSwap:")) or 0 for pid in tree}
     if sum(quick.values()) * 1024 <= limit:
         return False
-    slow = (fields(pid, "smaps_rollup", (b"Pss_Anon:", b"Pss_Shmem:", b"SwapPss:")) or quick[pid] for pid in tree)
+    slow = (
+        fields(f"/proc/{pid}/smaps_rollup", (b"Pss_Anon:", b"Pss_Shmem:", b"SwapPss:")) or quick[pid] for pid in tree
+    )
     return sum(slow) * 1024 > limit
 
 
-def fields(pid: int, file: str, names: tuple[bytes, ...]) -> int | None:
-    """The sum of the named numbers in a file of /proc, or None if the process is gone."""
+def fields(path: str, names: tuple[bytes, ...]) -> int | None:
+    """The sum of the named numbers in one of the kernel's files, or None if it is gone."""
     try:
-        with open(f"/proc/{pid}/{file}", "rb") as lines:
+        with open(path, "rb") as lines:
             return sum(int(line.split()[1]) for line in lines if line.startswith(names))
     except OSError:
         return None

@@ -1,0 +1,195 @@
+"""The Docker back end: one container for each command, with the warden as its first process.
+
+The warden ends when its standard input does, and the daemon then removes the container: so none outlives the host.
+"""
+
+import contextlib
+import dataclasses
+import os
+import selectors
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import docker
+from docker.errors import DockerException, ImageNotFound, NotFound
+from docker.types import Mount
+from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
+
+from exec import cache, environments, layout, seccomp, supervision
+from exec.allowlist import granted, overlaps
+from exec.interpreter import Interpreter
+from exec.layout import MOUNTED
+from exec.output import Transcript
+from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
+
+LABEL = "blindrepro"
+DEFAULT_IMAGE = "python:3.11-slim"
+
+_MEMORY_FOR_WARDEN_MB = 64
+_THREADS = 4096
+_BUILD = """set -e
+python3 -m venv --without-pip .
+[ $# = 0 ] || python3 -m pip --python bin/python install --quiet --no-input --disable-pip-version-check -- "$@"
+"""
+
+
+class Docker:
+    name = "docker"
+    confined = True
+
+    def check(self) -> None:
+        with _daemon() as api:
+            api.ping()
+
+    def runtime(self, spec: EnvironmentSpec) -> str:
+        with _daemon() as api:
+            return f"docker-{api.version()['Arch']} {_image_name(spec)}"
+
+    def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        image = _find_image(_image_name(spec), progress)
+        built = environments.cached_environment(spec, image, lambda root: _install(spec, image, root), progress)
+        return dataclasses.replace(built, image=image)
+
+    def exposes(self, path: Path, job: Job) -> bool:
+        return overlaps(path, granted(job))
+
+    def run(self, job: Job) -> Outcome:
+        with layout.prepared_directory(job, link_assets=False) as directory:
+            mounts = [_bind(job.environment.root, MOUNTED.environment), _bind(directory, MOUNTED.directory, write=True)]
+            if job.assets:
+                mounts.append(_bind(directory / "assets", MOUNTED.directory / "assets"))
+            mounts += [_bind(folder, MOUNTED.directory / "assets" / name) for name, folder in job.assets.items()]
+            return supervision.refusal(job) or _run(job, MOUNTED.directory, mounts)
+
+
+@contextlib.contextmanager
+def _daemon() -> Iterator[docker.APIClient]:
+    try:
+        with contextlib.closing(docker.from_env()) as client:
+            yield client.api
+    except (DockerException, SocketError, OSError) as error:
+        raise SandboxError(
+            f"Docker failed ({error}). Check that Docker is installed, its daemon runs and this user may reach it."
+        ) from error
+
+
+def _image_name(spec: EnvironmentSpec) -> str:
+    return spec.image or os.environ.get("BLINDREPRO_DOCKER_IMAGE") or DEFAULT_IMAGE
+
+
+def _find_image(name: str, progress: Progress) -> str:
+    with _daemon() as api:
+        try:
+            api.inspect_image(name)
+        except ImageNotFound:
+            progress(f"Pulling the image {name}")
+            api.pull(name)
+        return str(api.inspect_image(name)["Id"])
+
+
+def _install(spec: EnvironmentSpec, image: str, root: Path) -> None:
+    """With the image's own pip: the host's uv may be built for another system."""
+    index = environments.index_variables()
+    links = [link for link in index.get("UV_FIND_LINKS", "").split(",") if link]
+    certificates = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE") or ""
+    settings = {
+        "PIP_FIND_LINKS": " ".join(links),
+        "PIP_INDEX_URL": index.get("UV_DEFAULT_INDEX"),
+        "PIP_CERT": certificates,
+    }
+    job = Job(
+        ["sh", "-c", _BUILD, "sh", *spec.packages],
+        root,
+        Environment(root, root, image),
+        limits=Limits(seconds=3600, memory_mb=16_384, output_bytes=4096),
+        variables={name: value for name, value in settings.items() if value},
+        network=bool(spec.packages),
+        readable=[Path(place) for place in (*links, certificates) if os.path.exists(place)],
+    )
+    if not (result := _run(job, MOUNTED.environment, [_bind(root, MOUNTED.environment, write=True)])).ok:
+        raise environments.build_failure(result.output)
+
+
+def _bind(source: Path, target: Path, write: bool = False) -> Mount:
+    return Mount(os.path.abspath(target), str(source.resolve()), type="bind", read_only=not write)
+
+
+def _run(job: Job, directory: Path, mounts: Sequence[Mount]) -> Outcome:
+    if job.environment.image is None:
+        raise SandboxError("This environment was not built for Docker. Build it with the docker sandbox.")
+    names = layout.public_names(job, _image_interpreter(job.environment), MOUNTED)
+    transcript = Transcript(names, job.limits.output_bytes)
+    orders = supervision.orders(job, [], directory, layout.variables(job, MOUNTED), seccomp.base_filter())
+    start = time.monotonic()
+    with _daemon() as api:
+        container = _create(api, job, job.environment.image, mounts)
+        try:
+            report = _consult_warden(api, container, job, orders, transcript)
+        finally:
+            _remove(api, container)
+    return supervision.outcome(job, report, transcript, time.monotonic() - start)
+
+
+def _image_interpreter(environment: Environment) -> Interpreter:
+    python = environment.root / "bin/python3"
+    executable = python.readlink() if python.is_symlink() else Path("/usr/bin/python3")
+    prefix = executable.parent.parent
+    return Interpreter(executable, prefix, prefix / "lib" / environment.site_packages.parent.name, "docker")
+
+
+def _create(api: docker.APIClient, job: Job, image: str, mounts: Sequence[Mount]) -> str:
+    memory = f"{job.limits.memory_mb + _MEMORY_FOR_WARDEN_MB}m"
+    container = api.create_container(
+        image,
+        entrypoint=["python3", "-I", "-S", "-X", "utf8", "-c", supervision.WARDEN.read_text(encoding="utf-8")],
+        user=f"{os.getuid()}:{os.getgid()}",
+        hostname="sandbox",
+        stdin_open=True,
+        labels={LABEL: cache.key_of(str(job.directory))},
+        host_config=api.create_host_config(
+            auto_remove=True,
+            init=False,
+            network_mode="host" if job.network else "none",
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            read_only=True,
+            mem_limit=memory,
+            memswap_limit=memory,
+            shm_size=memory,
+            pids_limit=job.limits.processes + _THREADS,
+            tmpfs=dict.fromkeys(("/tmp", str(MOUNTED.temp)), "exec,mode=1777"),
+            mounts=[*mounts, *(_bind(path, path) for path in job.readable)],
+            log_config={"type": "none"},
+        ),
+    )
+    return str(container["Id"])
+
+
+def _consult_warden(api: docker.APIClient, container: str, job: Job, orders: bytes, transcript: Transcript) -> bytes:
+    stream = api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+    report = b""
+    with contextlib.closing(stream), selectors.DefaultSelector() as selector:
+        api.start(container)
+        getattr(stream, "_sock", stream).sendall(orders)
+        selector.register(stream, selectors.EVENT_READ)
+        while not layout.cancelled(job):
+            if selector.select(supervision.SECONDS_TO_NOTICE_CANCEL):
+                channel, size = next_frame_header(stream)
+                if size < 0:
+                    return report
+                if channel == STDOUT:
+                    transcript.add(read_exactly(stream, size))
+                else:
+                    report += read_exactly(stream, size)
+    return b"cancelled 0\n"
+
+
+def _remove(api: docker.APIClient, container: str) -> None:
+    with contextlib.suppress(NotFound):
+        try:
+            api.remove_container(container, force=True, v=True)
+        except docker.errors.APIError as error:
+            if error.status_code != 409:  # the daemon is already removing it
+                raise
+            api.wait(container, condition="removed")

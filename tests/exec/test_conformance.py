@@ -1,0 +1,238 @@
+"""One suite for every back end. `test_plain_user.py` runs it again without root."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from exec.sandbox import EnvironmentSpec, Job, Limits, SandboxError, Stop
+from tests.exec.backends import any_sandbox, sandbox  # noqa: F401
+
+# ruff: noqa: F811
+
+
+@pytest.fixture
+def work(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/a.txt").write_text("asset")
+    (tmp_path / "secret").write_text("gold")
+    (tmp_path / "work").mkdir()
+    return tmp_path / "work"
+
+
+def job(box, work, source, packages=(), **options):
+    (work / "program.py").write_text(source)
+    environment = box.environment(EnvironmentSpec(packages), lambda line: None)
+    return Job(["python", "program.py"], work, environment, {"data": work.parent / "data"}, **options)
+
+
+def run(box, work, source, **options):
+    return box.run(job(box, work, source, **options))
+
+
+def attempts(*statements):
+    """A program that prints each statement that the sandbox lets through."""
+    return (
+        f"import os, socket, resource\nfor s in {statements!r}:\n"
+        "    try: exec(s)\n    except OSError: pass\n    else: print(s)\n"
+    )
+
+
+def lingering(token):
+    return (
+        "import subprocess, time\n"
+        f"subprocess.Popen(['python', '-c', 'import time; time.sleep(60)', {token!r}], start_new_session=True)\n"
+        "open('started', 'w').close()\ntime.sleep(60)"
+    )
+
+
+def alive(token):
+    return subprocess.run(["pgrep", "-f", token], capture_output=True, check=False).returncode == 0
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_program_reads_assets_and_keeps_its_own_files(any_sandbox, work):
+    source = "import shutil, os; shutil.copy2('assets/data/a.txt', 'b'); os.chmod('b', 0o700); os.utime('b', (5, 5))"
+    result = run(any_sandbox, work, source + "; exit(7)")
+    assert (result.stop, result.exit_code, result.output) == (Stop.EXITED, 7, "")
+    copy = work / "b"
+    assert (copy.read_text(), copy.stat().st_mode & 0o777, copy.stat().st_mtime) == ("asset", 0o700, 5)
+
+
+def test_nothing_outside_is_read_or_changed(sandbox, work):
+    secret, asset = work.parent / "secret", work.parent / "data/a.txt"
+    before = secret.stat().st_ctime_ns, asset.stat().st_ctime_ns
+    changes = ("open({!r}, 'a')", "os.chmod({!r}, 0o777)", "os.utime({!r}, (1, 1))", "os.setxattr({!r}, 'user.a', b'')")
+    source = attempts(
+        f"open({str(secret)!r})",
+        f"os.symlink({str(secret)!r}, 'link'); os.chmod('link', 0o777)",
+        f"open('/proc/{os.getpid()}/environ')",
+        "import site; open(site.getsitepackages()[0] + '/planted.pth', 'w')",
+        *(change.format(path) for change in changes for path in (str(secret), "assets/data/a.txt")),
+        "os.chown('assets/data/a.txt', os.getuid(), os.getgid())",
+    )
+    result = sandbox.run(planned := job(sandbox, work, source))
+    assert (result.ok, result.output) == (True, "")
+    assert (secret.stat().st_ctime_ns, asset.stat().st_ctime_ns) == before
+    assert [sandbox.exposes(path, planned) for path in (secret, asset, work.parent)] == [False, True, True]
+
+
+def test_the_base_interpreters_packages_are_unreadable(sandbox, work):
+    found = [*Path(sys.base_prefix).glob("lib/python3*/*-packages/*/__init__.py")]
+    if not found or sandbox.name == "docker":
+        pytest.skip("no host packages in reach")
+    planned = job(sandbox, work, attempts(f"open({str(found[0])!r})"))
+    assert (sandbox.run(planned).output, sandbox.exposes(found[0], planned)) == ("", False)
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_the_network_and_other_paths_are_there_only_on_request(sandbox, work, network):
+    secret = work.parent / "secret"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        statements = (f"socket.create_connection({listener.getsockname()!r}, 5)", f"open({str(secret)!r})")
+        result = run(sandbox, work, attempts(*statements), network=network, readable=[secret] * network)
+    assert result.ok
+    assert [line.partition("(")[0] for line in result.output.splitlines()] == [
+        "socket.create_connection",
+        "open",
+    ] * network
+
+
+def test_only_the_jobs_variables_arrive_and_input_is_empty(any_sandbox, work, monkeypatch):
+    monkeypatch.setenv("HOST_SECRET", "x")
+    source = "import os, sys; print(*map(os.getenv, ['HOST_SECRET', 'KEY', 'PYTHONHASHSEED']), repr(sys.stdin.read()))"
+    assert run(any_sandbox, work, source, variables={"KEY": "é $x"}).output == "None é $x 0 ''\n"
+
+
+def test_output_is_valid_text_without_host_paths(any_sandbox, work):
+    source = (
+        "import os, site, json; os.write(2, b'\\xff\\n')\n"
+        "print(__file__, os.path.realpath('assets/data/a.txt'), site.getsitepackages()[0], json.__file__,"
+        " os.path.expanduser('~'))"
+    )
+    expected = "\ufffd\n./program.py assets/data/a.txt site-packages <python>/lib/json/__init__.py <tmp>\n"
+    assert run(any_sandbox, work, source).output == expected
+
+
+def test_a_planted_link_is_not_followed_and_assets_are_restored(any_sandbox, work):
+    (work / "assets").symlink_to(work.parent)
+    assert run(any_sandbox, work, "print(open('assets/data/a.txt').read())").output == "asset\n"
+    assert sorted(os.listdir(work.parent)) == ["data", "secret", "work"]
+
+
+def test_temporary_files_do_not_reach_the_next_execution(sandbox, work):
+    name = uuid.uuid4().hex
+    paths = [f"os.path.expanduser('{folder}/{name}')" for folder in ("~", "/tmp", "/dev/shm")]
+    assert "~" in run(sandbox, work, attempts(*(f"open({path}, 'w')" for path in paths))).output
+    assert run(sandbox, work, attempts(*(f"open({path})" for path in paths))).output == ""
+
+
+def test_a_program_cannot_fake_a_sandbox_failure(sandbox, work):
+    source = attempts(
+        "resource.prlimit(os.getppid(), resource.RLIMIT_NOFILE, (0, 0))",
+        "os.kill(os.getppid(), 9)",
+        "os.write(3, b'x')",
+    )
+    result = run(sandbox, work, source + "import time; time.sleep(0.1); print('not_started 1'); exit(1)")
+    assert (result.stop, result.exit_code) == (Stop.EXITED, 1)
+
+
+def test_a_missing_directory_is_a_sandbox_error(any_sandbox, work):
+    with pytest.raises(SandboxError, match="working directory"):
+        any_sandbox.run(Job(["true"], work / "gone", job(any_sandbox, work, "").environment))
+
+
+@pytest.mark.slow
+class TestLimits:
+    def test_a_timeout_ends_detached_children(self, any_sandbox, work):
+        token = uuid.uuid4().hex
+        result = run(any_sandbox, work, lingering(token), limits=Limits(seconds=2))
+        assert (result.stop, result.exit_code) == (Stop.TIMEOUT, None)
+        assert (work / "started").exists()
+        assert not alive(token)
+
+    def test_cancelling_ends_everything(self, any_sandbox, work):
+        token, cancel = uuid.uuid4().hex, threading.Event()
+        with ThreadPoolExecutor() as pool:
+            result = pool.submit(run, any_sandbox, work, lingering(token), cancel=cancel)
+            eventually((work / "started").exists)
+            cancel.set()
+        assert result.result().stop is Stop.CANCELLED
+        assert not alive(token)
+
+    @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+    def test_nothing_outlives_the_host(self, any_sandbox, work, ending):
+        token = uuid.uuid4().hex
+        source = (
+            "import signal; signal.signal(2, signal.default_int_handler)\n"
+            "from pathlib import PosixPath; from exec.sandbox import *; from exec.backends import create\n"
+            f"create({any_sandbox.name!r}).run({job(any_sandbox, work, lingering(token))!r})"
+        )
+        with subprocess.Popen([sys.executable, "-c", source], stderr=subprocess.DEVNULL) as host:
+            eventually(lambda: alive(token))
+            host.send_signal(ending)
+        eventually(lambda: not alive(token))
+        if any_sandbox.name == "docker":
+            import docker
+
+            api = docker.from_env().api
+            eventually(lambda: str(work) not in str(api.containers(all=True)))
+
+    @pytest.mark.parametrize(
+        "source",
+        ["import os, time; os.fork(); os.fork(); x = b'x' * 80_000_000; time.sleep(20)", "bytearray(2**60)"],
+        ids=["across processes", "MemoryError"],
+    )
+    def test_running_out_of_memory_is_named(self, any_sandbox, work, source):
+        assert run(any_sandbox, work, source, limits=Limits(memory_mb=200)).stop is Stop.OUT_OF_MEMORY
+
+    def test_too_many_processes_end_the_command(self, any_sandbox, work):
+        source = "import subprocess, time; p = [subprocess.Popen(['sleep', '20']) for _ in range(30)]; time.sleep(20)"
+        result = run(any_sandbox, work, source, limits=Limits(processes=10))
+        assert not result.ok
+        assert "more than 10 processes" in result.output
+
+    def test_a_flood_keeps_its_head_and_tail(self, any_sandbox, work):
+        source = "print('first')\nfor _ in range(300): print('x' * 100_000)\nprint('last')"
+        output = run(any_sandbox, work, source, limits=Limits(output_bytes=1000)).output
+        assert (output[:6], output[-5:]) == ("first\n", "last\n")
+        assert len(output) <= 1000
+
+    def test_a_file_may_pass_one_gibibyte_only_a_little(self, any_sandbox, work):
+        statements = [f"open('big', 'w').truncate({size})" for size in (2**30 + 1, 2**31)]
+        assert run(any_sandbox, work, attempts(*statements)).output.splitlines() == statements[:1]
+
+    def test_threads_run_commands_at_once(self, any_sandbox, work):
+        def numbered(number):
+            (directory := work.with_name(str(number))).mkdir()
+            return run(any_sandbox, directory, f"print({number})").output
+
+        with ThreadPoolExecutor(16) as pool:
+            assert list(pool.map(numbered, range(16))) == [f"{number}\n" for number in range(16)]
+
+
+@pytest.mark.download
+def test_numpy_runs_under_the_memory_limit(sandbox, work):
+    source = "import numpy; a = numpy.ones((500, 500)); print((a @ a)[0, 0])"
+    assert run(sandbox, work, source, packages=("numpy",), limits=Limits(memory_mb=256)).output == "500.0\n"
+
+
+@pytest.mark.heavy
+def test_torch_runs_under_the_memory_limit(sandbox, work):
+    source = "import torch; a = torch.ones(500, 500); print((a @ a)[0, 0].item())"
+    result = run(sandbox, work, source, packages=("numpy", "torch==2.13.0"), limits=Limits(memory_mb=1024))
+    assert result.output == "500.0\n"

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exec.output import Transcript
+
+
+def heard(folder, limit, step):
+    transcript = Transcript({Path(folder): "."}, limit)
+    data = f"é {folder}/program.py\n".encode() * 50
+    for start in range(0, len(data), step):
+        transcript.add(data[start : start + step])
+    return transcript.finish()
+
+
+@given(st.integers(1, 200))
+def test_paths_are_rewritten_however_the_bytes_arrive(step):
+    assert heard("/home/ünal/work", 10_000, step) == "é ./program.py\n" * 50
+
+
+@given(st.integers(60, 700), st.integers(1, 200))
+def test_the_cut_ignores_the_length_of_host_paths_and_splits_none(limit, step):
+    output = heard("/a", limit, step)
+    assert output == heard("/long" * 30, limit, 4096)
+    assert set(output.split()) == {"é", "./program.py", "[...", "output", "cut", "...]"}
