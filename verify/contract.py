@@ -5,21 +5,21 @@ file's order, and missing ids in sorted order.
 """
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from verify.ids import Ids, id_texts
+from verify.ids import Ids, id_texts, repeats
 from verify.predictions import Predictions
 from verify.reading import read_batches
 from verify.reading.batch import Batch, NoColumn, malformed
 from verify.reading.source import Source, open_source
 from verify.rules import Shape
 from verify.values import Array, Encoder, Unfit
-from verify.verdict import Breach, Reason
+from verify.verdict import Breach, BrokenTask, Reason
 from verify.wording import FEW, count, first_few, show
 
 __all__ = ["Contract", "Predictions"]
@@ -34,7 +34,10 @@ class Contract:
         """The file's predictions in the order of the ids, or a Breach. `untrusted` is for a program's output."""
         with open_source(Path(path), untrusted=untrusted) as source:
             rows = self._rows(source)
-        positions = self._match(rows)
+        ids = Ids.joined(rows.ids)
+        positions = ids.permutation_of(self._ids)
+        if positions is None:
+            positions = np.array(_match(ids.texts(), self._ids.texts(), rows))
         if rows.invalid:
             raise Breach(Reason.INVALID_PREDICTION, rows.invalid)
         given = np.concatenate(rows.arrays)
@@ -59,36 +62,29 @@ class Contract:
             except NoColumn:
                 raise absent from None
 
-    def _match(self, rows: "_Rows") -> Array:
-        """Each row's position among the ids."""
-        given = Ids.joined(rows.ids)
-        positions = given.positions_in(self._ids)
-        times = np.bincount(positions + 1, minlength=len(self._ids) + 1)
-        unknown, times = int(times[0]), times[1:]
-        if rows.keyed and unknown == len(given):
-            keys = first_few((show(given[at]) for at in range(unknown)), unknown)
-            raise malformed(
-                f"The file is one JSON object, and none of its keys ({keys}) is an id. The metric is recomputed "
-                'from predictions, so write a line of {"id": ..., "prediction": ...} for each sample.'
-            )
-        if (unknown or times.max(initial=0) > 1) and (repeats := list(islice(given.repeats(), FEW))):
-            listed = "; ".join(
-                f"{show(given[at])} on {rows.place(first)} and {rows.place(at)}" for first, at in repeats
-            )
-            raise Breach(Reason.DUPLICATE_IDS, f"Each id must appear once, but there is {listed}.")
-        if unknown:
-            strangers = (f"{show(given[at])} ({rows.place(at)})" for at in np.flatnonzero(positions < 0))
-            message = f"The file has {count(unknown, 'id')} that no sample has: {first_few(strangers, unknown)}."
-            raise Breach(Reason.UNKNOWN_IDS, f"{message} Copy each id exactly as the inputs give it.")
-        if missing := len(self._ids) - len(given):
-            listed = first_few(map(show, heapq.nsmallest(FEW, self._absent(times))), missing)
-            raise Breach(
-                Reason.MISSING_IDS, f"No prediction for {missing:,} of {count(len(self._ids), 'id')}: {listed}."
-            )
-        return positions
 
-    def _absent(self, times: Array) -> Iterable[str]:
-        return (self._ids[at] for at in np.flatnonzero(times == 0))
+def _match(given: list[str], known: list[str], rows: "_Rows") -> list[int]:
+    """Each row's position among the known ids, or the first kind of fault in its ids."""
+    positions = {text: at for at, text in enumerate(known)}
+    unknown = [at for at, text in enumerate(given) if text not in positions]
+    if rows.keyed and len(unknown) == len(given):
+        raise malformed(
+            f"The file is one JSON object, and none of its keys ({first_few(map(show, given), len(given))}) is an id. "
+            'The metric is recomputed from predictions: write a line of {"id": ..., "prediction": ...} for each sample.'
+        )
+    if twice := list(islice(repeats(given), FEW)):
+        listed = "; ".join(f"{show(given[at])} on {rows.place(first)} and {rows.place(at)}" for first, at in twice)
+        raise Breach(Reason.DUPLICATE_IDS, f"Each id must appear once, but there is {listed}.")
+    if unknown:
+        listed = first_few((f"{show(given[at])} ({rows.place(at)})" for at in unknown), len(unknown))
+        message = f"The file has {count(len(unknown), 'id')} that no sample has: {listed}."
+        raise Breach(Reason.UNKNOWN_IDS, f"{message} Copy each id exactly as the inputs give it.")
+    if missing := positions.keys() - given:
+        listed = first_few(map(show, heapq.nsmallest(FEW, missing)), len(missing))
+        raise Breach(Reason.MISSING_IDS, f"No prediction for {len(missing):,} of {count(len(known), 'id')}: {listed}.")
+    if len(positions) < len(known):
+        raise BrokenTask("samples.id: two samples have the same id.")
+    return [positions[text] for text in given]
 
 
 @dataclass

@@ -12,7 +12,7 @@ import numpy as np
 
 from verify import store
 from verify.contract import Contract
-from verify.ids import Ids
+from verify.ids import Ids, repeats
 from verify.metrics import ANSWER, EXCLUDED, concordance_index
 from verify.rules import Kind, Shape, is_custom
 from verify.samples import Samples, json_ready
@@ -38,10 +38,9 @@ class Gold:
     @classmethod
     def of(cls, samples: Samples, shape: Shape, metric: str) -> Self:
         """Raises BrokenTask, naming the key and the row."""
-        ids = Ids.of(samples.ids)
-        for first, again in ids.repeats():
+        for first, again in repeats(samples.ids):
             places = f"{samples.place(first)} and {samples.place(again)}"
-            raise BrokenTask(f"samples.id: {samples.name} has the id {show(ids[again])} on both {places}.")
+            raise BrokenTask(f"samples.id: {samples.name} has the id {show(samples.ids[again])} on both {places}.")
         try:
             array, gold_shape = _encode(samples.gold, samples.table.delimiter, shape, metric)
         except Unfit as unfit:
@@ -49,7 +48,7 @@ class Gold:
             raise BrokenTask(f"samples.gold: {samples.name}, {samples.place(at)}: {problem}.") from None
         groups: dict[str, int] = {}
         codes = np.array([groups.setdefault(name, len(groups)) for name in samples.groups or ()], np.int32)
-        gold = cls(metric, ids, array, gold_shape, codes, list(groups))
+        gold = cls(metric, Ids.of(samples.ids), array, gold_shape, codes, list(groups))
         for name, members in gold.parts():
             if not is_custom(metric) and (flaw := _flaw(array[members], metric)):
                 where = "" if name is None else f" in group {show(name)}"

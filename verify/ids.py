@@ -1,6 +1,7 @@
 """Ids are text. They are held as packed bytes, so that ten million load at once and join without Python objects."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -9,6 +10,8 @@ import numpy as np
 
 from verify.values import Array, each
 from verify.wording import show
+
+LONGEST_HASHED = 128
 
 
 def id_texts(values: list[Any]) -> list[str]:
@@ -26,8 +29,9 @@ def _id_text(value: Any) -> str:
         return str(int(value) if value.is_integer() else value)
     if type(value) in (str, int) and (text := str(value).strip()):
         return text
-    rounded = " A float this large has lost digits: write ids as text." if isinstance(value, float) else ""
-    raise ValueError(f"{show(value)} is not usable: it must be text or a whole number.{rounded}".removesuffix("."))
+    if isinstance(value, float) and math.isfinite(value):
+        raise ValueError(f"{show(value)} is a float so large that it has lost digits: write it as text")
+    raise ValueError(f"{show(value)} is not usable: it must be a number, or text that is not blank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,34 +56,62 @@ class Ids:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, at: int) -> str:
-        return self.data[self.offsets[at] : self.offsets[at + 1]].tobytes().decode(errors="surrogatepass")
-
     def texts(self) -> list[str]:
         data = self.data.tobytes()
         return [data[start:end].decode(errors="surrogatepass") for start, end in pairwise(self.offsets.tolist())]
 
-    def positions_in(self, known: "Ids") -> Array:
-        """Where each id first stands in `known`, or -1."""
-        import pyarrow.compute as pc
+    def permutation_of(self, known: "Ids") -> Array | None:
+        """Where each id stands in `known`, if both hold the same ids once each. None means only that this is not sure.
 
-        found = pc.index_in(self._arrow(), value_set=known._arrow())
-        # Array.to_numpy and pyarrow.array import pandas, which takes longer than a whole small verification.
-        validity, data = found.buffers()
-        positions = np.frombuffer(data, np.int32, len(found))
-        if not found.null_count:
-            return positions
-        return np.where(
-            np.unpackbits(np.frombuffer(validity, np.uint8), count=len(found), bitorder="little"), positions, -1
-        )
+        Sorting by a hash proposes the pairs and comparing their bytes proves them, so a collision costs only time.
+        """
+        lengths, known_lengths = np.diff(self.offsets), np.diff(known.offsets)
+        longest = int(known_lengths.max(initial=0))
+        # One very long id would pad every other to its length.
+        if len(self) != len(known) or longest > LONGEST_HASHED:
+            return None
+        ours, theirs = self._words(lengths, longest), known._words(known_lengths, longest)
+        our_order, their_order = _hash_order(ours), _hash_order(theirs)
+        if our_order is None or their_order is None:
+            return None
+        positions = np.empty_like(their_order)
+        positions[our_order] = their_order
+        same = np.array_equal(ours, theirs.take(positions, axis=0))
+        # The padding is zeros, so only the lengths tell "a" from "a\0".
+        return positions if same and np.array_equal(lengths, known_lengths.take(positions)) else None
 
-    def repeats(self) -> Iterable[tuple[int, int]]:
-        """For each id that came before, its first position and this one."""
-        first = self.positions_in(self)
-        return ((int(first[at]), int(at)) for at in np.flatnonzero(first != np.arange(len(self))))
+    def _words(self, lengths: Array, longest: int) -> Array:
+        """A row for each id: its first `longest` bytes, padded with zeros, as 64-bit numbers."""
+        width = -(-longest // 8) * 8
+        padded = np.concatenate([self.data, np.zeros(width, np.uint8)])
+        from_each_byte: Array = np.ndarray(len(self.data) + 1, f"V{width}", padded, strides=(1,))
+        words = from_each_byte[self.offsets[:-1]].view(np.uint64).reshape(len(self), -1)
+        masks = np.tri(width + 1, width, -1, np.uint8) * np.uint8(255)
+        words &= masks.view(np.uint64).take(lengths, axis=0, mode="clip")
+        return words
 
-    def _arrow(self) -> Any:
-        import pyarrow as pa
 
-        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
-        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+def _hash_order(words: Array) -> Array | None:
+    """The order of the rows by their hash, or None if two hashes are equal."""
+    hashes = np.zeros(len(words), np.uint64)
+    for column in words.T:
+        hashes ^= hashes >> np.uint64(32)
+        hashes ^= column
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    # Sorting is many times faster than argsort, so each row's number rides in the low bits of its hash.
+    low = np.uint64(2 ** len(words).bit_length() - 1)
+    keys = hashes & ~low
+    keys |= np.arange(len(words), dtype=np.uint64)
+    keys.sort()
+    ties = np.flatnonzero((keys[1:] ^ keys[:-1]) <= low)
+    order: Array = (keys & low).view(np.int64)
+    if len(ties):
+        tied = np.union1d(ties, ties + 1)
+        order[tied] = order[tied][np.argsort(hashes[order[tied]])]
+    return None if np.any(hashes[order[ties]] == hashes[order[ties + 1]]) else order
+
+
+def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """For each id that came before, its first position and this one."""
+    seen: dict[str, int] = {}
+    return ((first, at) for at, text in enumerate(texts) if (first := seen.setdefault(text, at)) != at)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -141,9 +142,9 @@ METRICS: dict[str, Callable[[Array, Array], float]] = {
 }
 
 
-def _ratio(above: float, below: float) -> float:
+def _ratio(above: SupportsFloat, below: SupportsFloat) -> float:
     """0 where there is nothing to divide by, as in scikit-learn."""
-    return float(above / below) if below else 0.0
+    return float(above) / float(below) if below else 0.0
 
 
 def _label_counts(gold: Array, predicted: Array) -> tuple[Array, Array, Array]:

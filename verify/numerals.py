@@ -9,14 +9,20 @@ NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
 WITH_COMMA = r"[+-]?[0-9]+,[0-9]+(?:[eE][+-]?[0-9]{1,4})?"
 MAYBE_THOUSANDS = r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
 PLAIN = r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
+GROUPED = r"[+-]?[0-9]{1,3}(?:[.,'\s][0-9]{3})+(?:[.,][0-9]+)?"
+
+
+def tidy(cell: str) -> str:
+    """Without the spaces around it, and with a typeset minus sign made a hyphen."""
+    return cell.strip().replace("\N{MINUS SIGN}", "-")
 
 
 def with_decimal_points(cells: list[str], delimiter: str) -> list[str]:
     """A column with its decimal commas made points, unless they could be separating thousands."""
-    commas = {cell for cell in cells if "," in cell and re.fullmatch(WITH_COMMA, cell.strip())}
+    commas = {cell for cell in cells if "," in cell and re.fullmatch(WITH_COMMA, tidy(cell))}
     if not commas or any("." in cell for cell in cells):
         return cells
-    if delimiter != ";" and all(re.fullmatch(MAYBE_THOUSANDS, cell.strip()) for cell in commas):
+    if delimiter != ";" and all(re.fullmatch(MAYBE_THOUSANDS, tidy(cell)) for cell in commas):
         return cells
     return [cell.replace(",", ".") if cell in commas else cell for cell in cells]
 
@@ -24,7 +30,7 @@ def with_decimal_points(cells: list[str], delimiter: str) -> list[str]:
 def typed_column(cells: list[str], delimiter: str) -> list[Any]:
     """Numbers, with None for an empty cell, if every other cell is a plain number. Otherwise the text, untouched."""
     # Outside a file with semicolons, "1,5" may as well be a list.
-    texts = [cell.strip() for cell in (with_decimal_points(cells, delimiter) if delimiter == ";" else cells)]
+    texts = [tidy(cell) for cell in (with_decimal_points(cells, delimiter) if delimiter == ";" else cells)]
     filled = set(texts) - {""}
     if not filled or not all(map(re.compile(PLAIN).fullmatch, filled)):
         return cells
@@ -32,3 +38,11 @@ def typed_column(cells: list[str], delimiter: str) -> list[Any]:
         return cells
     number = int if all(text.removeprefix("-").isdigit() for text in filled) else float
     return [number(text) if text else None for text in texts]
+
+
+def odd_one_out(cells: list[str]) -> int | None:
+    """In a column that is mostly numbers, the first cell that is not one."""
+    filled = {at: tidy(cell) for at, cell in enumerate(cells) if cell.strip()}
+    numeric = re.compile(f"{NUMBER}|{WITH_COMMA}").fullmatch
+    odd = [at for at, text in filled.items() if not numeric(text)]
+    return odd[0] if odd and 2 * len(odd) <= len(filled) else None

@@ -1,7 +1,7 @@
 """A task's samples file. It is read as a predictions file is, but its faults are the task's."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from verify.ids import id_texts
-from verify.numerals import typed_column
+from verify.numerals import odd_one_out, typed_column
 from verify.reading import read_batches
 from verify.reading.batch import Batch, NoColumn, find_column, fold
 from verify.reading.source import open_source
@@ -37,6 +37,14 @@ class Samples:
         for at in range(len(self)):
             yield {name: column[at] for name, column in self.input_columns.items()}
 
+    def remarks(self) -> list[str]:
+        """For the task's author: CSV input columns that look like numbers, but that programs will get as text."""
+        return [
+            f"samples.inputs: {show(name)} stays text, since {self.name}, {self.place(at)} has {show(cells[at])}."
+            for name, cells in self.input_columns.items()
+            if self.table.delimiter and isinstance(cells[0], str) and (at := odd_one_out(cells)) is not None
+        ]
+
     def place(self, at: int) -> str:
         return f"{self.table.unit} {self.table.numbers[at]}"
 
@@ -44,15 +52,15 @@ class Samples:
 def read_samples(path: Path, *, id: str | None, inputs: Sequence[str], gold: str, group: str | None) -> Samples:
     """Raises BrokenTask."""
     path = Path(path)
-    keys = {name: "samples.inputs" for name in inputs} | {gold: "samples.gold"}
+    keys = dict.fromkeys(inputs, "samples.inputs") | {gold: "samples.gold"}
     keys |= {name: key for name, key in ((id, "samples.id"), (group, "samples.group")) if name is not None}
     table = _read(path, keys)
     columns = dict(zip(keys, table.columns, strict=True))
     _check_roles(table.header, id, inputs, gold)
 
-    def converted(name: str, convert: Any) -> list[Any]:
+    def converted(name: str, convert: Callable[[list[Any]], list[Any]]) -> list[Any]:
         try:
-            return list(convert(columns[name]))
+            return convert(columns[name])
         except Unfit as unfit:
             at, problem = next(iter(unfit.faults.items()))
             raise BrokenTask(f"{keys[name]}: {path.name}, {table.unit} {table.numbers[at]}: {problem}.") from None

@@ -5,6 +5,7 @@ A label or cluster is its position among the labels, a vector is a row, and a re
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +17,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.numerals import NUMBER, WITH_COMMA, with_decimal_points
+from verify.numerals import GROUPED, NUMBER, WITH_COMMA, tidy, with_decimal_points
 from verify.reading.json_forms import BadJson, parse
 from verify.rules import Kind, Label, Shape, phrase
 from verify.wording import show
@@ -191,14 +192,14 @@ def _numbers(values: list[Any]) -> Array:
 
 def _number(value: Any) -> float:
     if isinstance(value, str):
-        numeric = re.fullmatch(NUMBER, value.strip()) is not None
-        if not numeric and re.fullmatch(WITH_COMMA, value.strip()):
-            raise ValueError(f"the comma in {show(value)} is ambiguous: write decimal points and no separators")
-    else:
-        numeric = isinstance(value, int | float) and not isinstance(value, bool)
-    with suppress(OverflowError):
-        if numeric and math.isfinite(number := float(value.strip() if isinstance(value, str) else value)):
-            return number
+        text = tidy(value)
+        if re.fullmatch(NUMBER, text):
+            if math.isfinite(number := float(text)):
+                return number
+        elif re.fullmatch(f"{WITH_COMMA}|{GROUPED}", text):
+            raise ValueError(f"{show(value)} is ambiguous: write a decimal point, and no thousands separators")
+    elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max:
+        return float(value)
     raise ValueError(f"{_named(value)} is not a finite number")
 
 
@@ -208,7 +209,7 @@ def _whole(value: Any) -> Any:
 
 def _loosely(text: str) -> str | Decimal:
     """Equal for spellings of one label: letter case, spaces around it, composed accents, 1 and 1.0."""
-    text = unicodedata.normalize("NFC", text.strip().casefold())
+    text = unicodedata.normalize("NFC", tidy(text).casefold())
     if re.fullmatch(r"[+-]?[0-9]+,0{1,2}", text):
         text = text.replace(",", ".")
     return Decimal(text) if re.fullmatch(NUMBER, text) else text

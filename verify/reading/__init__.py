@@ -40,6 +40,8 @@ def _text_batches(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
         head = text.read(65536).lstrip()
         if "\0" in head[:4]:
             raise malformed(NOT_UTF8)
+        if head.startswith("```"):
+            raise malformed("The file is wrapped in a Markdown code fence. Remove the lines that start with ```.")
         text.seek(0)
         opens_like_json = head.startswith('{"' if source.suffix in DELIMITED_SUFFIXES else ("{", "["))
         form = json_forms if opens_like_json or source.suffix in JSON_SUFFIXES else delimited

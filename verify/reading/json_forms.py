@@ -3,16 +3,28 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
-from operator import itemgetter
+from functools import lru_cache
+from itertools import islice
+from operator import attrgetter, itemgetter
 from typing import Any, TextIO
 
 import msgspec
+import numpy as np
 
-from verify.reading.batch import MAX_ROWS, Batch, check_line_count, check_row_count, find_column, malformed, too_large
+from verify.reading.batch import (
+    MAX_ROWS,
+    Batch,
+    check_line_count,
+    check_row_count,
+    count_byte,
+    find_column,
+    malformed,
+    too_large,
+)
+from verify.verdict import Breach
 from verify.wording import show
 
-BATCH_CHARACTERS = 2**18
+BATCH_CHARACTERS = 2**17
 
 
 class BadJson(Exception):
@@ -37,7 +49,8 @@ def parse(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        problem = f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+        near = text[max(error.pos - 10, error.pos - error.colno + 1) : error.pos + 20]
+        problem = f"is not valid JSON at column {error.colno}, near {show(near)} ({error.msg.removesuffix(' at')})"
         if not text[error.pos :].strip() or error.msg.startswith("Unterminated"):
             problem = "is not complete JSON: it looks cut off"
         raise BadJson(problem, error.lineno) from None
@@ -45,25 +58,6 @@ def parse(text: str) -> Any:
         raise BadJson("is nested too deeply") from None
     except ValueError:
         raise BadJson("holds a number with too many digits") from None
-
-
-def parse_quickly(lines: list[str]) -> list[dict[str, Any]] | None:
-    """What `parse` gives for each line, several times sooner, or None where that is not certain.
-
-    msgspec is stricter than `parse` except that it keeps the last of two equal keys. Every key is followed by a
-    colon, so where the keys that came out are as many as the colons that went in, none was lost.
-    """
-    text = "".join(lines)
-    if len(text) > MAX_ROWS:
-        return None
-    try:
-        rows = list(map(msgspec.json.Decoder(dict[str, Any]).decode, lines))
-    except (msgspec.DecodeError, RecursionError):
-        return None
-    unexplained = text.count(":") - sum(map(len, rows))
-    if unexplained:
-        unexplained -= sum(len(value) for row in rows for value in row.values() if type(value) is dict)
-    return None if unexplained else rows
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -93,15 +87,54 @@ def _is_json(line: str) -> bool:
 
 def _lines(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
     start = 1
-    while lines := text.readlines(BATCH_CHARACTERS):
-        numbers: Sequence[int] = range(start, start + len(lines))
-        start += len(lines)
-        if any(map(str.isspace, lines)):
-            filled = list(map(str.strip, lines))
-            numbers, lines = list(compress(numbers, filled)), list(compress(lines, filled))
-        if lines:
-            rows = parse_quickly(lines) or _records(list(map(_parse_line, lines, numbers)), "line", numbers)
-            yield Batch(list(rows[0]), _columns(rows, wanted, "line", numbers), "line", numbers)
+    while block := text.read(BATCH_CHARACTERS) + text.readline():
+        if "\r" in block:
+            block = block.replace("\r\n", "\n").replace("\r", "\n")
+        block = block.removesuffix("\n")
+        numbers = range(start, start + count_byte(block.encode(), "\n") + 1)
+        yield read_uniform_lines(block, numbers, wanted) or read_lines(block, numbers, wanted)
+        start = numbers.stop
+
+
+def read_lines(block: str, numbers: range, wanted: Sequence[str]) -> Batch:
+    lines = {number: line for number, line in zip(numbers, block.split("\n"), strict=True) if line.strip()}
+    filled = list(lines)
+    rows = _records([_parse_line(line, number) for number, line in lines.items()], "line", filled)
+    return Batch(list(rows[0]) if rows else [], _columns(rows, wanted, "line", filled), "line", filled)
+
+
+def read_uniform_lines(block: str, numbers: range, wanted: Sequence[str]) -> Batch | None:
+    """What `read_lines` gives, several times sooner, or None wherever that is not certain.
+
+    msgspec is stricter than `parse`, except that it ignores line ends, skips unknown keys and keeps the last of two
+    equal keys. Counting rules out all three. In valid JSON, "}\\n{" can only stand between two rows, so there is one
+    row to a line. And every key is followed by a colon, so with no colon to spare no key was lost.
+    """
+    if len(block) > MAX_ROWS:
+        return None
+    data = block.encode()
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(codes[1:-1] == ord("\n"))
+    if np.sum((codes[ends] == ord("}")) & (codes[ends + 2] == ord("{"))) != len(numbers) - 1:
+        return None
+    try:
+        header = list(msgspec.json.decode(data.partition(b"\n")[0], type=dict[str, Any]))
+        places = [find_column(header, name, "") for name in wanted]
+        row = _row_type(tuple(header))
+        rows = msgspec.json.Decoder(row).decode_lines(data)
+    except (Breach, ValueError, RecursionError):
+        return None
+    columns = [list(map(attrgetter(field), rows)) for field in row.__struct_fields__]
+    nested = sum(len(value) for column in columns if type(column[0]) is dict for value in column if type(value) is dict)
+    if len(rows) != len(numbers) or count_byte(data, ":") != len(rows) * len(header) + nested:
+        return None
+    return Batch(header, [columns[at] for at in places], "line", numbers)
+
+
+@lru_cache(maxsize=1)
+def _row_type(keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    names = {f"field{at}": key for at, key in enumerate(keys)}
+    return msgspec.defstruct("Row", list(names), rename=names, gc=False)
 
 
 def _parse_line(line: str, number: int) -> Any:
