@@ -97,8 +97,10 @@ def _corrupter(perfect: Array, shape: Shape, rng: np.random.Generator) -> Callab
         parts = {name: _corrupter(perfect[name], part, rng) for name, part in shape.fields.items()}
         return lambda damage: record_array({name: corrupt(damage) for name, corrupt in parts.items()})
     if shape.labels:
-        turn, labels = rng.permutation(size), len(shape.labels)
-        wrong = (perfect + rng.integers(1, labels, size, dtype=np.int32)) % labels
+        # One use of a label that gold never has would drop macro_f1 by a whole class, so keep to those that it has.
+        turn, used = rng.permutation(size), np.unique(perfect)
+        labels = used if len(used) > 1 else np.arange(len(shape.labels), dtype=np.int32)
+        wrong = labels[(np.searchsorted(labels, perfect) + rng.integers(1, len(labels), size)) % len(labels)]
         if shape.type is Kind.CLUSTER:
             # Moving every sample to another of two clusters would only rename them.
             wrong = _random(shape, size, None, rng)

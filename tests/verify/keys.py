@@ -1,0 +1,30 @@
+"""Answer keys built the way a task builds them: from a samples file."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from verify.gold import Gold
+from verify.judge import AnswerKey
+from verify.predictions import Predictions
+from verify.rules import AgreementRule, Claim, Kind, Shape
+from verify.samples import read_samples
+
+NUMBER, CLUSTER = Shape(type=Kind.NUMBER), Shape(type=Kind.CLUSTER)
+BINARY, THREE = Shape(type=Kind.LABEL, labels=(0, 1)), Shape(type=Kind.LABEL, labels=(0, 1, 2))
+VECTOR = Shape(type=Kind.VECTOR, length=3)
+SCORED = Shape(type=Kind.RECORD, fields={"label": THREE, "score": NUMBER})
+ATTACKED = Shape(type=Kind.RECORD, fields={"clean": THREE, "attacked": THREE})
+CERTIFIED = Shape(type=Kind.RECORD, fields={"label": THREE, "certified": BINARY})
+
+
+def key_of(metric, shape, gold, *, value=0.5, tolerance=0.001, reference=None, groups=None, custom=None):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "samples.jsonl")
+        rows = ({"x": 0, "y": y, "g": groups and groups[at]} for at, y in enumerate(gold))
+        path.write_text("\n".join(map(json.dumps, rows)))
+        samples = read_samples(path, id=None, inputs=["x"], gold="y", group=groups and "g")
+        Gold.of(samples, shape, metric).save(path)
+        loaded = Gold.load(path)
+    claim = Claim(metric=metric, value=value, tolerance=tolerance)
+    return AnswerKey("t", claim, shape, AgreementRule(), loaded, reference and Predictions.of(reference, shape), custom)

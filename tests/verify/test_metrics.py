@@ -1,0 +1,137 @@
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics as sk
+
+from tests.verify.keys import ATTACKED, BINARY, CERTIFIED, CLUSTER, NUMBER, SCORED, THREE, VECTOR, key_of
+from verify.forgeries import forgeries
+from verify.judge import measure
+from verify.metrics import METRICS
+from verify.predictions import Predictions
+from verify.rules import SCALES
+
+
+def harrell(gold, risks):
+    scores = [
+        (r > s) + (r == s) / 2
+        for (a, r), (b, s) in permutations(zip(gold, risks, strict=True), 2)
+        if a["event"] and (a["time"] < b["time"] or (a["time"] == b["time"] and not b["event"]))
+    ]
+    return np.mean(scores)
+
+
+def mrr(gold, scores):
+    def rank(truth, row):
+        kept = [at for at in range(len(row)) if at == truth["answer"] or at not in truth["exclude"]]
+        return stats.rankdata([-row[at] for at in kept])[kept.index(truth["answer"])]
+
+    return np.mean([1 / rank(*pair) for pair in zip(gold, scores, strict=True)])
+
+
+def column(records, name):
+    return np.array([record[name] for record in records])
+
+
+def wrong(gold, records, name="label"):
+    return column(records, name) != gold
+
+
+DRAW = {
+    "bit": lambda r: int(r.integers(2)),
+    "class": lambda r: int(r.integers(3)),
+    "number": lambda r: float(r.integers(1, 5) if r.random() < 0.6 else r.normal()),
+    "vector": lambda r: [DRAW["number"](r) for _ in range(3)],
+    "survival": lambda r: {"event": DRAW["bit"](r), "time": int(r.integers(9))},
+    "query": lambda r: {"answer": DRAW["class"](r), "exclude": r.integers(3, size=r.integers(2)).tolist()},
+    "scored": lambda r: {"label": DRAW["class"](r), "score": DRAW["number"](r)},
+    "attacked": lambda r: {"clean": DRAW["class"](r), "attacked": DRAW["class"](r)},
+    "certified": lambda r: {"label": DRAW["class"](r), "certified": DRAW["bit"](r)},
+}
+CASES = {
+    "accuracy": (THREE, "class", "class", sk.accuracy_score),
+    "error_rate": (THREE, "class", "class", sk.zero_one_loss),
+    "precision": (BINARY, "bit", "bit", sk.precision_score),
+    "recall": (BINARY, "bit", "bit", sk.recall_score),
+    "f1": (BINARY, "bit", "bit", sk.f1_score),
+    "macro_f1": (THREE, "bit", "class", partial(sk.f1_score, average="macro")),
+    "mcc": (THREE, "class", "class", sk.matthews_corrcoef),
+    "auroc": (NUMBER, "bit", "number", sk.roc_auc_score),
+    "average_precision": (NUMBER, "bit", "number", sk.average_precision_score),
+    "pearson": (NUMBER, "number", "number", lambda y, p: stats.pearsonr(y, p)[0]),
+    "spearman": (NUMBER, "number", "number", lambda y, p: stats.spearmanr(y, p)[0]),
+    "r2": (NUMBER, "number", "number", sk.r2_score),
+    "rmse": (VECTOR, "vector", "vector", lambda y, p: sk.root_mean_squared_error(np.ravel(y), np.ravel(p))),
+    "mae": (NUMBER, "number", "number", sk.mean_absolute_error),
+    "mape": (VECTOR, "vector", "vector", sk.mean_absolute_percentage_error),
+    "adjusted_rand": (CLUSTER, "class", "class", sk.adjusted_rand_score),
+    "concordance_index": (NUMBER, "survival", "number", harrell),
+    "filtered_mrr": (VECTOR, "query", "vector", mrr),
+    "misclassification_auroc": (
+        SCORED,
+        "class",
+        "scored",
+        lambda y, p: sk.roc_auc_score(wrong(y, p), column(p, "score")),
+    ),
+    "robust_error": (
+        ATTACKED,
+        "class",
+        "attacked",
+        lambda y, p: np.mean(wrong(y, p, "clean") | wrong(y, p, "attacked")),
+    ),
+    "certified_error": (
+        CERTIFIED,
+        "class",
+        "certified",
+        lambda y, p: np.mean(wrong(y, p) | (column(p, "certified") == 0)),
+    ),
+}
+
+
+def draw(kind, size, rng):
+    return [DRAW[kind](rng) for _ in range(size)]
+
+
+def test_every_metric_has_a_range_and_an_oracle():
+    assert set(METRICS) == set(SCALES) == set(CASES)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("metric", CASES)
+@given(seed=st.integers(0, 2**32), size=st.integers(28, 40))
+def test_metric_equals_its_oracle_ties_included(metric, seed, size):
+    shape, truth, guess, oracle = CASES[metric]
+    rng = np.random.default_rng(seed)
+    gold, predicted = draw(truth, size, rng), draw(guess, size, rng)
+    value = measure(Predictions.of(predicted, shape), key_of(metric, shape, gold))
+    assert value == pytest.approx(oracle(gold, predicted), abs=1e-10)
+
+
+@pytest.mark.parametrize("metric", CASES)
+def test_degraded_gold_reaches_the_claim(metric):
+    shape, truth, _, oracle = CASES[metric]
+    gold = draw(truth, 200, np.random.default_rng(1))
+    # Recall moves in steps of about 0.01 here.
+    key = key_of(metric, shape, gold, value=0.735, tolerance=0.005)
+    forged = forgeries(key)
+    assert list(forged) == ["constant", "random", "degraded gold"]
+    assert oracle(gold, forged["degraded gold"].values()) == pytest.approx(0.735, abs=0.00501)
+    assert forged["random"].values() == forgeries(key)["random"].values()
+
+
+def test_a_custom_metric_is_forged_in_few_calls():
+    calls = []
+    key = key_of(
+        "m.py:f", BINARY, [0, 1] * 100, value=0.8, custom=lambda y, p: calls.append(1) or sk.accuracy_score(y, p)
+    )
+    assert sk.accuracy_score([0, 1] * 100, forgeries(key)["degraded gold"].values()) == 0.8
+    assert len(calls) <= 20
+
+
+def test_groups_weigh_equally():
+    key = key_of("accuracy", BINARY, [1, 1, 1, 1], groups=["a", "b", "a", "a"])
+    assert measure(Predictions.of([1, 0, 1, 1], BINARY), key) == 0.5
