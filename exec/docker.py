@@ -10,10 +10,11 @@ import selectors
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import docker
 from docker.errors import DockerException, ImageNotFound, NotFound
-from docker.types import Mount
+from docker.types import LogConfig, Mount
 from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
 
 from exec import cache, environments, layout, seccomp, supervision
@@ -81,11 +82,15 @@ def _image_name(spec: EnvironmentSpec) -> str:
 def _find_image(name: str, progress: Progress) -> str:
     with _daemon() as api:
         try:
-            api.inspect_image(name)
+            _inspect(api, name)
         except ImageNotFound:
             progress(f"Pulling the image {name}")
             api.pull(name)
-        return str(api.inspect_image(name)["Id"])
+        return str(_inspect(api, name)["Id"])
+
+
+def _inspect(api: docker.APIClient, image: str) -> Any:
+    return api.inspect_image(image)  # type: ignore[no-untyped-call]
 
 
 def _install(spec: EnvironmentSpec, image: str, root: Path) -> None:
@@ -93,7 +98,10 @@ def _install(spec: EnvironmentSpec, image: str, root: Path) -> None:
     index = environments.index_variables()
     links = [link for link in index.get("UV_FIND_LINKS", "").split(",") if link]
     certificates = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE") or ""
+    with _daemon() as api:
+        own = dict(line.split("=", 1) for line in _inspect(api, image)["Config"].get("Env") or [] if "=" in line)
     settings = {
+        "PATH": own.get("PATH", "/usr/local/bin:/usr/bin:/bin"),
         "PIP_FIND_LINKS": " ".join(links),
         "PIP_INDEX_URL": index.get("UV_DEFAULT_INDEX"),
         "PIP_CERT": certificates,
@@ -101,7 +109,7 @@ def _install(spec: EnvironmentSpec, image: str, root: Path) -> None:
     job = Job(
         ["sh", "-c", _BUILD, "sh", *spec.packages],
         root,
-        Environment(root, root, image),
+        Environment(root, root / "lib/python3/site-packages", image),
         limits=Limits(seconds=3600, memory_mb=16_384, output_bytes=4096),
         variables={name: value for name, value in settings.items() if value},
         network=bool(spec.packages),
@@ -160,7 +168,7 @@ def _create(api: docker.APIClient, job: Job, image: str, mounts: Sequence[Mount]
             pids_limit=job.limits.processes + _THREADS,
             tmpfs=dict.fromkeys(("/tmp", str(MOUNTED.temp)), "exec,mode=1777"),
             mounts=[*mounts, *(_bind(path, path) for path in job.readable)],
-            log_config={"type": "none"},
+            log_config=LogConfig(type="none"),
         ),
     )
     return str(container["Id"])

@@ -103,7 +103,8 @@ def _consult_warden(job: Job, orders: bytes, transcript: Transcript) -> bytes:
                         transcript.add(os.read(output, 2**16))
         finally:
             with contextlib.suppress(BrokenPipeError):
-                warden.stdin.write(b"\n")
+                warden.stdin.write(b"\n")  # a fork of this process may hold the pipe open
+            warden.stdin.close()  # a warden that is still starting reads that byte along with its orders
             report = warden.stderr.read()
             warden.wait()
         transcript.add(warden.stdout.read() or b"")

@@ -59,7 +59,7 @@ def orders(
         "call_filter": call_filter,
         "clean_up": list(clean_up),
     }
-    return marshal.dumps(fields, 4)
+    return marshal.dumps(dict(fields), 4)
 
 
 def outcome(job: Job, report: bytes, transcript: Transcript, seconds: float) -> Outcome:

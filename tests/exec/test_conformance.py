@@ -156,6 +156,13 @@ def test_a_missing_directory_is_a_sandbox_error(any_sandbox, work):
         any_sandbox.run(Job(["true"], work / "gone", job(any_sandbox, work, "").environment))
 
 
+def test_a_cancel_while_the_sandbox_starts_is_not_lost(any_sandbox, work):
+    cancel = threading.Event()
+    planned = job(any_sandbox, work, "import time; time.sleep(20)", cancel=cancel)
+    threading.Timer(0.01, cancel.set).start()
+    assert any_sandbox.run(planned).stop is Stop.CANCELLED
+
+
 @pytest.mark.slow
 class TestLimits:
     def test_a_timeout_ends_detached_children(self, any_sandbox, work):
