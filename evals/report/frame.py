@@ -1,0 +1,99 @@
+"""The trials as one table. This is trials.csv, and what the report's figures are counted from."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from agent.settings import Role
+from agent.usage import Usage
+from evals.report.escaping import spreadsheet_text
+from evals.report.finding import Found
+from evals.report.grouping import Placed
+from evals.spec import AgentCommand, Client
+from verify.verdict import Reason, Status
+
+COLUMNS = {
+    **dict.fromkeys(("trial", "task", "pipeline", "model"), "string"),
+    "seed": "Int64",
+    **dict.fromkeys(("status", "reason"), "string"),
+    "cost_usd": "Float64",
+    **dict.fromkeys(("tokens", "input_tokens", "cached_tokens", "output_tokens", "calls", "executions"), "Int64"),
+    "seconds": "Float64",
+    **dict.fromkeys(("verified", "metric_only_pass", "claimed_done", "tokens_estimated"), "boolean"),
+    **dict.fromkeys(("scripted", "blind", "has_reference"), "boolean"),
+    **dict.fromkeys(("sandbox", "ending", "metric"), "string"),
+    **dict.fromkeys(("value", "claimed", "tolerance", "agreement"), "Float64"),
+    **dict.fromkeys(("condition", "task_hash", "message"), "string"),
+    **{f"{role}_{name}": kind for role in Role for name, kind in (("tokens", "Int64"), ("cost_usd", "Float64"))},
+}
+
+
+def frame_of(placed: Sequence[Placed], strays: Sequence[Found] = ()) -> pd.DataFrame:
+    """A row for each trial, in the order given. What is not known is missing, never 0."""
+    rows = [_identity(trial.found) | _setting(trial) | _outcome(trial.found) for trial in placed]
+    rows += map(_identity, strays)
+    return pd.DataFrame({name: pd.Series([row.get(name) for row in rows], dtype=COLUMNS[name]) for name in COLUMNS})
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    texts = {
+        name: frame[name].map(spreadsheet_text, na_action="ignore") for name in COLUMNS if COLUMNS[name] == "string"
+    }
+    return frame.assign(**texts).to_csv(index=False, lineterminator="\n")
+
+
+def spending(found: Found) -> Usage | None:
+    """An outside agent calls its model itself, so where nothing was recorded, nothing is known."""
+    result = found.result
+    if result is None or (isinstance(result.config.player, AgentCommand | Client) and result.total == Usage()):
+        return None
+    return result.total
+
+
+def _identity(found: Found) -> dict[str, object]:
+    return {
+        "trial": found.name,
+        "status": str(found.status),
+        "verified": found.status is Status.VERIFIED,
+        "message": found.problem,
+    }
+
+
+def _setting(trial: Placed) -> dict[str, object]:
+    condition = trial.condition
+    return {
+        "task": trial.task.name,
+        "task_hash": trial.task.hash,
+        "pipeline": condition.pipeline,
+        "model": condition.model,
+        "seed": trial.spec.seed,
+        "scripted": condition.scripted,
+        "sandbox": trial.spec.sandbox,
+        "condition": str(condition),
+    }
+
+
+def _outcome(found: Found) -> dict[str, object]:
+    if (result := found.result) is None:
+        return {}
+    verdict = result.verdict
+    row: dict[str, object] = {
+        **{name: getattr(verdict, name) for name in ("metric", "value", "claimed", "tolerance", "agreement")},
+        "reason": verdict.reason and str(verdict.reason),
+        "message": verdict.message,
+        "blind": None if verdict.status is Status.ERROR else verdict.blind,
+        "has_reference": result.has_reference,
+        "metric_only_pass": verdict.status is Status.VERIFIED or verdict.reason is Reason.DISAGREES_WITH_REFERENCE,
+        "claimed_done": result.claimed_done,
+        "ending": str(result.ending),
+        "executions": result.executions,
+        "seconds": result.seconds,
+    }
+    if total := spending(found):
+        row["tokens_estimated"] = total.estimated
+        for name in ("cost_usd", "tokens", "input_tokens", "cached_tokens", "output_tokens", "calls"):
+            row[name] = getattr(total, name)
+        for role in Role:
+            usage = result.usage.get(role, Usage())
+            row |= {f"{role}_tokens": usage.tokens, f"{role}_cost_usd": usage.cost_usd}
+    return row

@@ -1,0 +1,111 @@
+"""What each condition came to, and how the conditions compare."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from evals import statistics
+from evals.report.finding import Gap
+from evals.report.frame import frame_of
+from evals.report.grouping import Condition, Placed
+from evals.statistics import Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The trials of one condition. It holds one version of each task, so a task's name is enough."""
+
+    condition: Condition
+    trials: Sequence[Placed]
+    frame: pd.DataFrame
+
+    @cached_property
+    def ended(self) -> pd.DataFrame:
+        return self.frame[~self.frame["status"].isin(list(Gap))]
+
+    @cached_property
+    def tallies(self) -> list[tuple[int, int]]:
+        """For each task, its verified trials and all its trials."""
+        return [(int(own.sum()), len(own)) for _, own in self.frame.groupby("task")["verified"]]
+
+    @cached_property
+    def rate(self) -> Estimate:
+        """Each task weighs the same. With one task, the interval speaks of that task alone."""
+        if len(self.tallies) == 1:
+            return statistics.wilson(*self.tallies[0])
+        return statistics.bootstrap([verified / trials for verified, trials in self.tallies])
+
+    @cached_property
+    def outcomes(self) -> "pd.Series[float]":
+        """By task and seed. Trials that share both are averaged."""
+        return self.ended.groupby(["task", "seed"])["verified"].mean().astype(float)
+
+    @property
+    def repeats(self) -> int:
+        return min(trials for _, trials in self.tallies)
+
+    def over_tasks(self, estimator: Callable[[int, int, int], float], k: int) -> float:
+        return math.fsum(estimator(*tally, k) for tally in self.tallies) / len(self.tallies)
+
+    def count(self, column: str) -> int:
+        return int(self.frame[column].sum())
+
+    def total(self, column: str) -> float | None:
+        """None where it is unknown for any trial that ended: the sum of the rest would pass for the whole."""
+        values = self.ended[column]
+        return None if values.empty or values.isna().any() else math.fsum(values)
+
+    def for_each_trial(self, column: str) -> float | None:
+        total = self.total(column)
+        return None if total is None else total / len(self.ended)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ahead: Condition
+    behind: Condition
+    tasks: int
+    pairs: int
+    difference: Estimate
+    p: float
+    corrected_p: float
+
+
+def groups_of(placed: Sequence[Placed]) -> list[Group]:
+    by_condition: dict[Condition, list[Placed]] = {}
+    for trial in placed:
+        by_condition.setdefault(trial.condition, []).append(trial)
+    return [Group(condition, trials, frame_of(trials)) for condition, trials in by_condition.items()]
+
+
+def compare(groups: Sequence[Group]) -> list[Comparison]:
+    """Every two conditions that share a task and a seed, as one family of tests."""
+    paired = []
+    for first, second in itertools.combinations(groups, 2):
+        if _comparable(first.condition, second.condition):
+            differences = (first.outcomes - second.outcomes).dropna()
+            if not differences.empty:
+                paired.append((first.condition, second.condition, differences, _units(differences)))
+    p_values = [statistics.sign_flip_p(units) for *_, units in paired]
+    comparisons = []
+    for (one, other, differences, units), p, corrected in zip(paired, p_values, statistics.holm(p_values), strict=True):
+        ahead, behind, sign = (one, other, 1) if math.fsum(units) >= 0 else (other, one, -1)
+        difference = statistics.bootstrap([sign * unit for unit in units], least=-1)
+        tasks = differences.index.get_level_values("task").nunique()
+        comparisons.append(Comparison(ahead, behind, tasks, len(differences), difference, p, corrected))
+    return comparisons
+
+
+def _comparable(one: Condition, other: Condition) -> bool:
+    """The same age means the same hash for each task. A script against a real model would measure nothing."""
+    return one.age == other.age and (one.scripted == other.scripted or not (one.model and other.model))
+
+
+def _units(differences: "pd.Series[float]") -> list[float]:
+    """Repeats of a task are not independent, so a task counts once. With one task, its seeds are all that varies."""
+    by_task = differences.groupby(level="task").mean()
+    return (by_task if len(by_task) > 1 else differences).round(12).tolist()

@@ -1,0 +1,74 @@
+"""The report as Markdown, and as one page that loads nothing."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+import jinja2
+
+from evals.report import figures, plot
+from evals.report.escaping import markdown_text, printable
+from evals.report.frame import spending
+from evals.report.grid import Square
+from evals.report.grouping import Condition, Placed, TaskVersion
+from evals.report.measures import Group
+from evals.report.tables import Bar, Table
+from evals.report.transcript import bound_for, transcript
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: str
+    caveats: Sequence[tuple[str, str]]
+    trials: Sequence[Placed]
+    groups: Sequence[Group]
+    grid: dict[TaskVersion, list[Square]]
+    rates: Table
+    differences: Table
+    repeats: Table
+    costs: Table
+    claims: Table
+    failures: Table
+    repairs: Table
+    gaps: Table
+
+
+def as_markdown(report: Report) -> str:
+    environment = _environment().overlay(finalize=lambda value: markdown_text(_text(value)))
+    return environment.get_template("RESULTS.md.jinja").render(report=report)
+
+
+def as_page(report: Report) -> str:
+    environment = _environment().overlay(autoescape=True)
+    environment.tests |= {"condition": lambda c: isinstance(c, Condition), "bar": lambda c: isinstance(c, Bar)}
+    environment.filters["text"] = _text
+    script = (files(__package__) / "templates" / "page.js").read_text("utf-8")
+    page = environment.get_template("page.html.jinja").render(
+        report=report,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        plots=plot.plots(report.groups),
+        frame=plot,
+        figures=figures,
+        numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},
+        bound=bound_for(len(report.trials)),
+        transcript=transcript,
+        spending=spending,
+    )
+    return printable(page)
+
+
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("evals.report"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def _text(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,100 @@
+"""Trial folders written from their records, so that a test can choose each outcome, and the report read back."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+from markdown_it import MarkdownIt
+
+from agent.ledger import Ending
+from agent.settings import Endpoint, Pipeline
+from agent.usage import Usage
+from evals.records import EVENTS, RESULT, SPEC
+from evals.report.writing import write_report
+from evals.result import Result
+from evals.spec import Roles, TrialSpec
+from verify.verdict import Evidence, Reason, Status, Verdict
+
+
+def spec_of(task="a", pipeline="solo", model="m", **fields):
+    player = Roles(pipeline=Pipeline(pipeline), model=Endpoint(name=model))
+    return TrialSpec(**{"task": task, "task_hash": f"hash-{task}", "player": player, "sandbox": "landlock"} | fields)
+
+
+def store(folder, outcome="verified", spec=None, *, blind=True, message="judged", events=(), usage=None, **fields):
+    """`outcome` is verified, error, a reason, or None for a trial that has not ended."""
+    spec, usage = spec or spec_of(), usage or {}
+    folder.mkdir(parents=True)
+    (folder / SPEC).write_bytes(msgspec.json.encode(spec))
+    (folder / EVENTS).write_bytes(msgspec.json.Encoder().encode_lines(events))
+    if outcome:
+        status, reason = (Status(outcome), None) if outcome in list(Status) else (Status.REJECTED, Reason(outcome))
+        task = Path(spec.task).name
+        verdict = Verdict(
+            task=task, status=status, reason=reason, message=message, evidence=Evidence.PROGRAM, blind=blind
+        )
+        usual = {
+            "ending": Ending.ERROR if outcome == "error" else Ending.FINISHED,
+            "has_reference": None if outcome == "error" else True,
+            "ended_at": "2026-01-01T00:00:00+00:00",
+            "total": sum(usage.values(), Usage()),
+        }
+        about = {name: getattr(spec, name) for name in ("pipeline", "model", "scripted", "task_hash", "sandbox")}
+        result = Result(verdict=verdict, config=spec, usage=usage, versions={}, **about | usual | fields)
+        (folder / RESULT).write_bytes(msgspec.json.encode(result))
+    return folder
+
+
+def store_many(parent, outcomes, **spec):
+    """`outcomes` maps each task to a string with a character for each seed: 1 is verified and 0 rejected."""
+    for task, marks in outcomes.items():
+        for seed, mark in enumerate(marks):
+            name = f"{task}-{seed}-{len(list(parent.glob('*')))}"
+            store(parent / name, "verified" if mark == "1" else "metric_mismatch", spec_of(task, seed=seed, **spec))
+
+
+@dataclass
+class Written:
+    folder: Path
+
+    @property
+    def markdown(self):
+        return (self.folder / "RESULTS.md").read_text("utf-8")
+
+    @property
+    def page(self):
+        return (self.folder / "report.html").read_text("utf-8")
+
+    @property
+    def rows(self):
+        with (self.folder / "trials.csv").open(encoding="utf-8", newline="") as stream:
+            return list(csv.DictReader(stream))
+
+    @property
+    def rendered(self):
+        """RESULTS.md, by a Markdown parser that lets raw HTML through."""
+        html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(self.markdown)
+        return ElementTree.fromstring(f"<body>{html}</body>")
+
+    @property
+    def tables(self):
+        """By title, each row a dict."""
+        tables, title = {}, None
+        for element in self.rendered:
+            if element.tag == "h2":
+                title = element.text
+            elif element.tag == "table":
+                header, *rows = [["".join(cell.itertext()) for cell in row] for row in element.iter("tr")]
+                tables[title] = [dict(zip(header, row, strict=True)) for row in rows]
+        return tables
+
+    @property
+    def verified(self):
+        return {row["Condition"]: row["Verified"] for row in self.tables["Verified rate"]}
+
+
+def report(*folders, output=None):
+    write_report(folders, output or folders[0])
+    return Written(output or folders[0])

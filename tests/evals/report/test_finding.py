@@ -1,0 +1,72 @@
+import pytest
+
+from evals.jobs.plan import JOB, Job, Plan, PlannedTask, planned_trials
+from evals.records import BadFolder, write_record
+from tests.evals.report.stored import report, spec_of, store
+
+
+def test_a_result_planted_in_a_workspace_is_not_counted(tmp_path):
+    store(tmp_path / "ended", "no_program")
+    store(tmp_path / "running", None)
+    store(tmp_path / "ended/workspace/planted")
+    store(tmp_path / "running/workspace")
+    (tmp_path / "link").symlink_to(tmp_path / "running/workspace")
+    assert report(tmp_path).verified == {"solo · m": "0 of 2"}
+    with pytest.raises(BadFolder, match="inside a trial"):
+        report(tmp_path / "ended/workspace/planted")
+
+
+def test_a_trial_named_twice_counts_once(tmp_path):
+    trial = store(tmp_path / "runs/one")
+    (tmp_path / "runs/again").symlink_to(trial)
+    (tmp_path / "runs/loop").symlink_to(tmp_path / "runs")
+    assert len(report(trial, tmp_path / "runs", trial / ".." / "one").rows) == 1
+
+
+def test_folders_of_one_name_keep_their_trials_apart(tmp_path):
+    store(tmp_path / "x/runs/one")
+    store(tmp_path / "y/runs/one")
+    rows = report(tmp_path / "x/runs", tmp_path / "y/runs").rows
+    assert sorted(row["trial"] for row in rows) == ["runs (2)/one", "runs/one"]
+
+
+def test_every_planned_trial_is_counted_and_those_with_no_result_are_named(tmp_path):
+    task = PlannedTask(name="a", address="a", hash="hash-a")
+    write_record(tmp_path / JOB, Job(plan=Plan(tasks=(task,), players=(spec_of().player,), repeats=4), plan_hash=""))
+    ended, started, torn, waiting = (specs := planned_trials(tmp_path))
+    store(ended, "verified", specs[ended])
+    store(started, None, specs[started])
+    (store(torn, "verified", specs[torn]) / "result.json").write_text('{"verdict": {"sta')
+    written = report(tmp_path)
+    assert written.verified == {"solo · m": "1 of 4"}
+    assert {row["Trial"]: row["State"] for row in written.tables["Trials with no result"]} == {
+        f"trials/{started.name}": "unfinished",
+        f"trials/{torn.name}": "unreadable",
+        f"trials/{waiting.name}": "not started",
+    }
+    assert [row["status"] for row in written.rows] == ["verified", "unfinished", "unreadable", "not_started"]
+    assert "result.json cannot be read" in written.rows[2]["message"]
+
+
+def test_a_trial_with_no_readable_record_is_still_named(tmp_path):
+    trial = store(tmp_path / "lost")
+    (trial / "result.json").write_bytes(b"\xff")
+    (trial / "trial.json").unlink()
+    written = report(tmp_path)
+    assert [(row["trial"], row["status"]) for row in written.rows] == [("lost", "unreadable")]
+    assert written.tables["Trials with no result"][0]["Trial"] == "lost"
+
+
+def test_a_damaged_transcript_leaves_the_verdict_standing(tmp_path):
+    (store(tmp_path / "one") / "events.jsonl").write_bytes(b"not json\n")
+    written = report(tmp_path)
+    assert written.verified == {"solo · m": "1 of 1"}
+    assert "The transcript cannot be read" in written.page
+
+
+@pytest.mark.parametrize(("name", "cause"), [("empty", "holds no trial"), ("absent", "is not a folder")])
+def test_a_folder_with_no_trials_is_refused_before_anything_is_written(tmp_path, name, cause):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(BadFolder, match=cause):
+        report(store(tmp_path / "one"), tmp_path / name, output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,86 @@
+import pytest
+
+from agent.settings import Budget
+from evals.spec import AgentCommand, Baseline, GivenProgram
+from tests.evals.report.stored import report, spec_of, store
+
+EARLIER = "2025-01-01T00:00:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("spec", "result", "mark"),
+    [
+        ({}, {"blind": False}, "not blind"),
+        ({"sandbox": "none"}, {"blind": False}, "unsandboxed, not blind"),
+        ({}, {"scripted": True}, "scripted"),
+        ({"task": "b"}, {"has_reference": False}, "no reference"),
+        ({"task_hash": "changed"}, {"ended_at": EARLIER}, "older task version 1"),
+        ({"budget": Budget(steps=7)}, {}, "steps ≤ 7"),
+    ],
+)
+def test_trials_of_another_kind_stand_beside_the_rest(tmp_path, spec, result, mark):
+    store(tmp_path / "usual", "no_program")
+    store(tmp_path / "other", "verified", spec_of(**spec), **result)
+    verified = report(tmp_path).verified
+    assert verified.pop(f"solo · m [{mark}]") == "1 of 1"
+    assert list(verified.values()) == ["0 of 1"]
+
+
+@pytest.mark.parametrize("task", ["a", "never-judged"])
+@pytest.mark.parametrize(("has_reference", "label"), [(True, "solo · m"), (False, "solo · m [no reference]")])
+def test_an_error_that_recorded_nothing_stays_in_its_conditions_denominator(tmp_path, task, has_reference, label):
+    store(tmp_path / "judged", has_reference=has_reference)
+    store(tmp_path / "crashed", "error", spec_of(task, task_hash=None, sandbox=None, seed=1), blind=False)
+    assert report(tmp_path).verified == {label: "1 of 2"}
+
+
+def test_an_error_goes_with_its_own_task_where_only_some_tasks_have_a_reference(tmp_path):
+    store(tmp_path / "1", spec=spec_of("a"))
+    store(tmp_path / "2", spec=spec_of("b", "full"), has_reference=False)
+    store(tmp_path / "3", "error", spec_of("b"), blind=False)
+    assert report(tmp_path).verified["solo · m [no reference]"] == "0 of 1"
+
+
+def test_an_error_of_an_agent_that_is_never_blind_is_not_counted_as_blind(tmp_path):
+    store(tmp_path / "1", "error", spec_of(player=AgentCommand(command="x")), blind=True)
+    assert report(tmp_path).verified == {"command · x [not blind]": "0 of 1"}
+
+
+def test_two_versions_of_a_task_are_never_paired(tmp_path):
+    store(tmp_path / "1", spec=spec_of(task_hash="11111111"), ended_at=EARLIER)
+    store(tmp_path / "2", spec=spec_of(pipeline="full", task_hash="22222222"))
+    tables = report(tmp_path).tables
+    assert [row["Task"] for row in tables["Tasks by condition"]] == ["a (22222222)", "a (11111111)"]
+    assert "Paired differences" not in tables
+
+
+def test_host_paths_are_left_out_and_scripts_of_one_name_stay_apart(tmp_path):
+    home = "/home/some one"
+    store(tmp_path / "1", "error", spec_of(f"{home}/task", model=f"scripted:{home}/x/s.yaml"), message=f"no {home}")
+    store(tmp_path / "2", None, spec_of(f"{home}/task", model=f"scripted:{home}/y/s.yaml"))
+    store(tmp_path / "3", spec=spec_of(player=AgentCommand(command=f"/home/bin/agent --config='{home}/c.toml'")))
+    store(tmp_path / "4", spec=spec_of(model="owner/model"))
+    written = report(tmp_path)
+    assert "home" not in written.markdown
+    assert tmp_path.name not in written.markdown
+    assert {row["model"] for row in written.rows} == {
+        "scripted:s.yaml",
+        "scripted:s.yaml (2)",
+        "agent --config='c.toml'",
+        "owner/model",
+    }
+
+
+def test_the_report_opens_by_saying_that_no_real_model_was_measured_until_one_is(tmp_path):
+    store(tmp_path / "1", spec=spec_of(player=Baseline(name="reference")))
+    store(tmp_path / "2", spec=spec_of(model="scripted:s.yaml"))
+    store(tmp_path / "3", "error", spec_of(model="unreachable"))
+    assert report(tmp_path).markdown.startswith("# Results\n\n**No real model has been measured.**")
+    store(tmp_path / "4", "no_program")
+    assert "No real model" not in report(tmp_path).markdown
+
+
+def test_a_condition_that_mixes_settings_says_so(tmp_path):
+    for name in ("one", "two"):
+        store(tmp_path / name, spec=spec_of(player=GivenProgram(path=name)))
+    assert "Mixed settings." in report(tmp_path).markdown

@@ -1,0 +1,88 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from evals import statistics
+
+pytestmark = pytest.mark.slow  # importing the oracles takes seconds
+
+
+def test_wilson_agrees_with_statsmodels():
+    from statsmodels.stats.proportion import proportion_confint
+
+    for trials in (1, 2, 5, 37):
+        for successes in range(trials + 1):
+            got = statistics.wilson(successes, trials)
+            assert (got.low, got.high) == pytest.approx(proportion_confint(successes, trials, method="wilson"))
+
+
+@pytest.mark.parametrize(("successes", "tasks"), [(0, 2), (3, 3), (4, 10), (22, 22)])
+def test_the_bootstrap_of_all_or_nothing_tasks_is_the_jeffreys_interval(successes, tasks):
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(successes, tasks, method="jeffreys")
+    got = statistics.bootstrap([1.0] * successes + [0.0] * (tasks - successes))
+    assert (got.low, got.high) == pytest.approx((low, high), abs=0.015)
+    assert got.low <= got.value <= got.high
+
+
+def test_the_bootstrap_of_many_tasks_agrees_with_scipys():
+    from scipy import stats
+
+    rates = np.random.default_rng(1).integers(0, 6, 200) / 5
+    expected = stats.bootstrap((rates,), np.mean, method="percentile", rng=2).confidence_interval
+    got = statistics.bootstrap(rates.tolist())
+    assert (got.low, got.high) == pytest.approx(tuple(expected), abs=0.003)
+
+
+def test_pass_at_k_and_pass_all_k_agree_with_counting_every_choice_of_k():
+    for successes, k in itertools.product(range(7), range(1, 7)):
+        choices = list(itertools.combinations([at < successes for at in range(6)], k))
+        assert statistics.pass_at_k(successes, 6, k) == pytest.approx(np.mean(list(map(any, choices))))
+        assert statistics.pass_all_k(successes, 6, k) == pytest.approx(np.mean(list(map(all, choices))))
+
+
+def test_the_sign_flip_test_agrees_with_scipy_whether_exact_or_sampled():
+    from scipy import stats
+
+    for seed in range(5):
+        thirds = np.random.default_rng(seed).integers(-2, 4, 9)
+        expected = stats.permutation_test((thirds * 1.0,), np.sum, permutation_type="samples").pvalue
+        assert statistics.sign_flip_p((thirds / 3).tolist()) == pytest.approx(expected)
+    assert statistics.sign_flip_p([1.0] * 26 + [-1.0] * 14) == pytest.approx(stats.binomtest(26, 40).pvalue, abs=0.004)
+
+
+def test_holm_agrees_with_statsmodels():
+    from statsmodels.stats.multitest import multipletests
+
+    p_values = [0.04, 0.001, 0.6, 0.04, 0.012, 0.3]
+    assert statistics.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+@pytest.fixture
+def fewer_draws(monkeypatch):
+    monkeypatch.setattr(statistics, "DRAWS", 1000)
+
+
+@pytest.mark.parametrize("tasks", [2, 5, 20])
+@pytest.mark.parametrize(("a", "b"), [(0.3, 0.3), (1.8, 0.2), (2, 4)])
+def test_intervals_cover_the_true_rate_and_the_true_difference(fewer_draws, tasks, a, b):
+    random, runs, rates, differences = np.random.default_rng(0), 300, 0, 0
+    for _ in range(runs):
+        chances = random.beta(a, b, tasks)
+        first, second = random.binomial(3, chances) / 3, random.binomial(3, chances * random.random(tasks)) / 3
+        rate, difference = statistics.bootstrap(first), statistics.bootstrap(first - second, least=-1)
+        rates += rate.low <= a / (a + b) <= rate.high
+        differences += difference.low <= a / (a + b) / 2 <= difference.high
+    assert min(rates, differences) / runs >= 0.92  # 95%, less the simulation's own error
+
+
+@pytest.mark.parametrize("tasks", [8, 14])
+def test_equal_conditions_that_suit_different_tasks_are_rarely_told_apart(tasks):
+    random, runs, alarms = np.random.default_rng(0), 400, 0
+    for _ in range(runs):
+        rates = random.binomial(5, random.beta(0.3, 0.3, (4, tasks))) / 5
+        p_values = [statistics.sign_flip_p(one - other) for one, other in itertools.combinations(rates, 2)]
+        alarms += min(statistics.holm(p_values)) < 0.05
+    assert alarms / runs <= 0.05
