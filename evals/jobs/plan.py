@@ -1,11 +1,11 @@
 """What a job is asked to be: every task, under every condition, so many times. This is job.json."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
+from msgspec import Meta
 
 from agent.settings import Amount, Budget, Count
 from evals.records import read_record
@@ -16,7 +16,7 @@ TRIALS = "trials"
 
 
 class PlannedTask(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    name: str
+    name: Annotated[str, Meta(pattern=r"^[^/]+$")]
     address: str
     """A catalog name or an absolute folder."""
     hash: str
@@ -33,22 +33,30 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     budget: Budget = Budget()
     sandbox: str | None = None
     files: dict[str, str] = {}
-    """The sha256 of each file that a player reads, by its path."""
+    """The sha256 of the configuration file and of each model's script, by path."""
 
     @property
     def size(self) -> int:
         return len(self.tasks) * len(self.players) * self.repeats
 
     def trials(self) -> Iterator[tuple[str, TrialSpec]]:
-        """Names and specs, in the order of running. All conditions meet a task before the next task comes, and all
-        tasks are met before the next repeat, so a job that is cut short is balanced. The condition that goes first
-        rotates, so that none always pays for a cold prompt cache."""
-        for repeat in range(self.repeats):
-            for place, task in enumerate(self.tasks):
-                for turn in range(len(self.players)):
-                    number = (repeat + place + turn) % len(self.players)
-                    spec = self.spec(task, self.players[number], repeat)
-                    yield f"{_slug(task.name)}.c{number + 1}-{_slug(spec.pipeline)}.r{repeat + 1}", spec
+        """Names and specs, in the order of running."""
+        return map(self.trial, range(self.size))
+
+    def trial(self, number: int) -> tuple[str, TrialSpec]:
+        """All conditions meet a task before the next task comes, and all tasks are met before the next repeat, so a
+        job that is cut short is balanced. The condition that goes first rotates, so that none is always the one
+        that pays for a cold prompt cache."""
+        block, turn = divmod(number, len(self.players))
+        repeat, place = divmod(block, len(self.tasks))
+        task, condition = self.tasks[place], (repeat + place + turn) % len(self.players)
+        spec = self.spec(task, self.players[condition], repeat)
+        return f"{task.name}.c{condition + 1}-{spec.pipeline}.r{repeat + 1}", spec
+
+    @property
+    def conditions(self) -> list[TrialSpec]:
+        """A trial of each, which knows the condition's name."""
+        return [self.spec(self.tasks[0], player) for player in self.players]
 
     def spec(self, task: PlannedTask, player: Player, repeat: int = 0) -> TrialSpec:
         return TrialSpec(
@@ -74,7 +82,3 @@ def planned_trials(job_folder: Path) -> dict[Path, TrialSpec]:
     """Each trial's folder, whether or not it exists yet. A trial has ended once its folder holds result.json."""
     plan = read_record(job_folder / JOB, Job).plan
     return {job_folder / TRIALS / name: spec for name, spec in plan.trials()}
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w.+-]", "_", text)

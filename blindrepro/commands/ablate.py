@@ -1,0 +1,146 @@
+"""blindrepro ablate"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from agent.settings import BadSettings, Pipeline
+from blindrepro import job_options, options
+from blindrepro.faults import explained
+
+if TYPE_CHECKING:
+    from evals.jobs.request import Request
+    from evals.spec import Player
+
+_PIPELINES = (
+    "solo, solo-repair, full, adaptive, reference or nothing; parts are added as in full+no-critic. Repeatable."
+)
+
+
+def ablate(
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="Catalog names or folders; by default the catalog.")
+    ] = None,
+    pipeline: Annotated[list[str] | None, typer.Option(help=_PIPELINES)] = None,
+    model: Annotated[list[str] | None, typer.Option("--model", "-m", help="By default, LLM_MODEL. Repeatable.")] = None,
+    repeats: Annotated[
+        int | None, typer.Option("--repeats", "-k", min=1, help="Trials of a task and condition.")
+    ] = None,
+    workers: job_options.Workers = None,
+    output: options.Output = None,
+    config: Annotated[
+        str | None, typer.Option("--config", "-c", metavar="FILE", help="A YAML file, or `standard` or `keyless`.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan, and run nothing.")] = False,
+    seed: Annotated[int | None, typer.Option(help="The first repeat's seed; each repeat adds 1.")] = None,
+    sandbox: options.SandboxName = None,
+    scheduler: job_options.Scheduler = None,
+    job_cost_limit: job_options.JobCostLimit = None,
+    cost_limit: options.CostLimit = None,
+    token_limit: options.TokenLimit = None,
+    step_limit: options.StepLimit = None,
+    execution_limit: options.ExecutionLimit = None,
+    attempt_limit: options.AttemptLimit = None,
+    time_limit: options.TimeLimit = None,
+    lessons: Annotated[Path | None, typer.Option(help="The folder for pipelines with +lessons.")] = None,
+    agent_command: Annotated[
+        list[str] | None, typer.Option(metavar="CMD", help="Add another agent as a condition. Repeatable.")
+    ] = None,
+    pass_env: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that the agents get.")] = None,
+    agent_path: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A path that the agents read.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run tasks x pipelines x models x repeats, with the same budget and seeds for all.
+
+    Exit status: 0 every trial was judged, 2 wrong call, 3 some trials are errors or unfinished.
+    """
+    from blindrepro.configuration import overridden
+    from blindrepro.job_view import show_plan
+    from blindrepro.job_watching import conclude, watched_pool
+    from evals.jobs.folder import create_job
+    from evals.jobs.planning import check_here, make_plan
+    from evals.jobs.request import Request, read_request, request_file
+    from evals.jobs.running import run_job
+    from evals.running import new_folder
+
+    with explained(job_options.fault_as_json(as_json)):
+        file = None if config is None else request_file(config)
+        request = read_request(file) if file else Request()
+        limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
+        budget = overridden(request.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
+        flags = {
+            "tasks": tasks or None,
+            "pipelines": [name for names in pipeline or () for name in names.split(",")] or None,
+            "models": _models(request, model or []) or None,
+            "agents": _agents(request, agent_command or [], pass_env or [], agent_path or []),
+            "repeats": repeats,
+            "seed": seed,
+            "sandbox": sandbox,
+            "workers": workers,
+            "job_cost_limit": job_cost_limit,
+            "lessons": lessons and str(lessons),
+            "budget": msgspec.to_builtins(budget),
+        }
+        request = overridden(request, flags)
+        players = _players(request)
+        _refuse_idle_flags(request, players, model=bool(model), lessons=bool(lessons))
+        plan = make_plan(request, players, file)
+        if dry_run:
+            show_plan(plan, request.job_cost_limit, as_json)
+            return
+        if not scheduler:
+            check_here(plan)
+        folder = output or new_folder("ablation")
+        with watched_pool(folder, plan, scheduler, workers if scheduler else request.workers) as (pool, view):
+            create_job(folder, plan, request.job_cost_limit, request.workers)
+            view.note(f"{plan.size:,} trials in {folder}")
+            tally = run_job(folder, pool, view)
+        conclude(tally, folder, as_json)
+
+
+def _models(request: "Request", names: list[str]) -> list[object]:
+    """A model that the file describes keeps its address and price when -m picks it."""
+    if not all(name.strip() for name in names):
+        raise BadSettings("-m was given an empty name")
+    described = {endpoint.name: msgspec.to_builtins(endpoint) for endpoint in request.endpoints}
+    return [described.get(name, name) for name in names]
+
+
+def _agents(request: "Request", commands: list[str], pass_env: list[str], paths: list[str]) -> list[object]:
+    agents = [{"command": command} for command in commands] or msgspec.to_builtins(request.agents)
+    if (pass_env or paths) and not agents:
+        raise BadSettings("--pass-env and --agent-path have no effect without --agent-command")
+    given = {key: value for key, value in {"pass_env": pass_env, "paths": paths}.items() if value}
+    return [{**agent, **given} for agent in agents]
+
+
+def _players(request: "Request") -> list["Player"]:
+    from blindrepro.configuration import Config, roles_from
+    from evals.jobs.conditions import players_of
+
+    by_default = not request.pipelines and bool(request.models or not request.agents)
+    pipeline = None if by_default else Pipeline.FULL  # PIPELINE is read only where it is used
+    configs = [Config(model=model, roles=dict(request.roles), pipeline=pipeline) for model in request.endpoints]
+    models = [roles_from(config, lessons=request.lessons, context_chars=request.context_chars) for config in configs]
+    players = players_of([models[0].pipeline] if by_default else request.pipelines, models)
+    for agent in request.agents:
+        from evals.agent_command import command_player
+
+        players.append(command_player(agent.command, agent.pass_env, [Path(path) for path in agent.paths], agent.name))
+    return players
+
+
+def _refuse_idle_flags(request: "Request", players: list["Player"], *, model: bool, lessons: bool) -> None:
+    from evals.jobs.conditions import BASELINES
+    from evals.spec import Roles
+
+    built_in = [player for player in players if isinstance(player, Roles)]
+    if model and not built_in:
+        raise BadSettings("-m has no effect, since no pipeline here uses a model; drop it, or add a --pipeline")
+    if lessons and not any(player.lessons for player in built_in):
+        raise BadSettings("--lessons has no effect; add a pipeline that uses it, as in --pipeline full+lessons")
+    for task in request.tasks:
+        if task.partition("+")[0] in (*Pipeline, *BASELINES) and not Path(task).exists():
+            raise BadSettings(f"{task} is a pipeline, not a task; put --pipeline before each one")

@@ -1,0 +1,142 @@
+"""A job, for a person: its plan, its progress and its tally."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from blindrepro import terminal
+from blindrepro.terminal import one_line, styled
+from evals.jobs.plan import Plan
+from evals.jobs.tally import Tally
+from evals.jobs.worker import Outcome
+from evals.spec import TrialSpec
+from verify.verdict import Status
+
+_COLOURS = {Status.VERIFIED: "green", Status.REJECTED: "red", Status.ERROR: "yellow"}
+_SCRIPTED = "SCRIPTED replies say nothing about any real agent."
+
+
+class LiveProgress:
+    """A line on standard error for each trial that ends and, at a terminal, a bar below them."""
+
+    def __init__(self) -> None:
+        columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+        self._bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4
+        )
+        self._row = self._bar.add_task("starting", total=None)
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+    def note(self, line: str) -> None:
+        self._print(styled(line, dim=True))
+
+    def changed(self, tally: Tally) -> None:
+        text = f"{tally.ended}/{tally.plan.size} ended, {tally.running} running; {_spend(tally)}"
+        self._bar.update(self._row, description=text, completed=tally.ended, total=tally.plan.size)
+
+    def ended(self, name: str, outcome: Outcome, tally: Tally) -> None:
+        why = styled(f" ({one_line(outcome.why, 200)})") if outcome.why else ""
+        status = styled(outcome.status, _COLOURS[outcome.status])
+        self._print(f"[{tally.ended}/{tally.plan.size}] {name} {status}{why}; so far {_spend(tally)}")
+
+    def _print(self, line: str) -> None:
+        if self._bar.live.is_started:
+            self._bar.console.print(Text.from_ansi(line), soft_wrap=True)
+        else:
+            typer.echo(line, err=True)
+
+
+def show_plan(plan: Plan, cost_limit: float | None, as_json: bool) -> None:
+    if as_json:
+        trials = [
+            {"name": name, "task": spec.task, "pipeline": spec.pipeline, "model": spec.model, "seed": spec.seed}
+            for name, spec in plan.trials()
+        ]
+        terminal.print_json(
+            {"format": 1, "planned": plan.size, "cost_limit": cost_limit, "plan": plan, "trials": trials}
+        )
+        return
+    each = str(len(plan.tasks) * plan.repeats)
+    terminal.table([["pipeline", "model", "trials"], *([*_names(spec), each] for spec in plan.conditions)])
+    limits = {name: value for name, value in msgspec.structs.asdict(plan.budget).items() if value}
+    rows = {
+        "tasks": ", ".join(task.name for task in plan.tasks),
+        "seeds": f"{plan.seed} to {plan.seed + plan.repeats - 1}" if plan.repeats > 1 else str(plan.seed),
+        "each trial": ", ".join(f"{name} {value:,}" for name, value in limits.items()),
+        "job limit": f"${cost_limit:g}" if cost_limit else "none",
+        "sandbox": plan.sandbox or "the first that works",
+    }
+    terminal.say()
+    for name, text in rows.items():
+        terminal.say(f"{name:<11} {text}")
+    terminal.say(f"\n{plan.size:,} trials planned. Nothing was run.")
+
+
+def show_tally(tally: Tally, folder: Path, as_json: bool) -> None:
+    if as_json:
+        terminal.print_json(_summary(tally, folder))
+        return
+    conditions, where = tally.plan.conditions, shlex.quote(str(folder))
+    rows = [[*_names(spec), *map(str, _counts(tally, spec).values())] for spec in conditions]
+    terminal.say()
+    terminal.table([["pipeline", "model", *_counts(tally, conditions[0])], *rows])
+    terminal.say(f"\n{tally.ended:,} of {tally.plan.size:,} trials have ended; {_spend(tally)}.")
+    if any(spec.scripted for spec in conditions):
+        terminal.say(_SCRIPTED)
+    if tally.plan.sandbox == "none":
+        terminal.say("No sandbox was used, so no trial was blind.")
+    if tally.at_limit and (tally.unfinished or tally.of(Status.ERROR)):
+        terminal.say(f"The job is at its cost limit. Raise it with: blindrepro resume {where} --job-cost-limit USD")
+    if tally.of(Status.ERROR):
+        terminal.say(f"Run the errors again with: blindrepro resume {where} --retry-errors")
+    terminal.say(f"Compare the conditions with: blindrepro report {where}")
+
+
+def _summary(tally: Tally, folder: Path) -> dict[str, object]:
+    return {
+        "format": 1,
+        "job": str(folder),
+        "planned": tally.plan.size,
+        **{str(status): tally.of(status) for status in Status},
+        "unfinished": tally.unfinished,
+        "cost_usd": tally.spent.cost_usd,
+        "tokens": tally.spent.tokens,
+        "cost_limit": tally.cost_limit,
+        "at_cost_limit": tally.at_limit,
+        "conditions": [
+            {"pipeline": spec.pipeline, "model": spec.model, "scripted": spec.scripted, **_counts(tally, spec)}
+            for spec in tally.plan.conditions
+        ],
+    }
+
+
+def _counts(tally: Tally, condition: TrialSpec) -> dict[str, int]:
+    counts = {str(status): tally.of(status, condition) for status in Status}
+    return counts | {"unfinished": len(tally.plan.tasks) * tally.plan.repeats - sum(counts.values())}
+
+
+def _names(spec: TrialSpec) -> list[str]:
+    model = one_line(spec.model or "-", 80)
+    return [spec.pipeline, f"{model} (scripted)" if spec.scripted and "scripted:" not in model else model]
+
+
+def _spend(tally: Tally) -> str:
+    spent = tally.spent
+    cost = "cost unknown" if spent.cost_usd is None else f"${spent.cost_usd:.4f}"
+    limit = f" of ${tally.cost_limit:g}" if tally.cost_limit else ""
+    return f"{cost}{limit}, {'about ' if spent.estimated else ''}{spent.tokens:,} tokens"

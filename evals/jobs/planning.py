@@ -1,0 +1,110 @@
+"""Making a plan, and refusing one that could not run or has changed, before anything is spent."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from agent.models.prices import has_price
+from agent.settings import SCRIPTED, BadSettings, Endpoint
+from evals.jobs.plan import Plan, PlannedTask
+from evals.jobs.request import SHIPPED, Request
+from evals.records import BadFolder
+from evals.running import check_player
+from evals.spec import AgentCommand, Baseline, Player, Roles
+from exec import backends
+from tasks.digests import sha256_of
+from tasks.preparation import Prepared
+from tasks.task import Task, catalog_names, load_task
+
+MOST_TRIALS = 100_000
+
+
+def make_plan(request: Request, players: Sequence[Player], file: Path | None = None) -> Plan:
+    """Needs no key and downloads nothing. `file` is where the request came from."""
+    if request.sandbox not in (None, *backends.NAMES):
+        raise BadSettings(f"sandbox: choose one of {', '.join(backends.NAMES)}")
+    tasks = [load_task(name) for name in request.tasks or catalog_names()]
+    if twice := _repeated(task.name.lower() for task in tasks):
+        raise BadSettings(f"two tasks would be reported as {twice}; drop one, or change the name in its task.yaml")
+    if (size := len(tasks) * len(players) * request.repeats) > MOST_TRIALS:
+        raise BadSettings(f"that is {size:,} trials, and a job holds at most {MOST_TRIALS:,}; split it")
+    sources = [*_scripts(players), *([file] if file and file.parent != SHIPPED else [])]
+    plan = Plan(
+        tasks=tuple(PlannedTask(name=task.name, address=task.address, hash=Prepared(task).digest) for task in tasks),
+        players=tuple(players),
+        repeats=request.repeats,
+        seed=request.seed,
+        budget=request.budget,
+        sandbox=request.sandbox,
+        files={str(source): sha256_of(source) for source in sources},
+    )
+    if twice := _repeated(" with ".join(filter(None, (spec.pipeline, spec.model))) for spec in plan.conditions):
+        raise BadSettings(f"two conditions would be reported as {twice}; drop one, or run it as another job")
+    for spec in plan.conditions:
+        for task in tasks if isinstance(spec.player, Baseline) else ():
+            check_player(spec, task)
+    if request.job_cost_limit or request.budget.cost:
+        check_prices(plan, outside_agents=bool(request.job_cost_limit))
+    return plan
+
+
+def check_prices(plan: Plan, *, outside_agents: bool = True) -> None:
+    if outside_agents and any(isinstance(player, AgentCommand) for player in plan.players):
+        raise BadSettings("what an --agent-command spends is not known, so --job-cost-limit could not hold; drop it")
+    for endpoint in _endpoints(plan.players):
+        if not has_price(endpoint):
+            raise BadSettings(
+                f"the price of {endpoint.name} is not known, so a cost limit could never fire. "
+                "Give the model a price in a --config file, or use --token-limit"
+            )
+
+
+def check_here(plan: Plan) -> None:
+    """What this machine needs if the trials are to run on it: keys, and a sandbox."""
+    task = load_task(plan.tasks[0].address)
+    for spec in plan.conditions:
+        check_player(spec, task)
+    check_sandbox(plan)
+
+
+def check_sandbox(plan: Plan) -> None:
+    if plan.sandbox or not all(load_task(task.address).environment.image for task in plan.tasks):
+        backends.choose(plan.sandbox)
+
+
+def check_unchanged(plan: Plan) -> None:
+    """A configuration file may be gone, since the plan holds all that it said."""
+    for task in plan.tasks:
+        unchanged(task)
+    for path, digest in plan.files.items():
+        if Path(path).exists() and sha256_of(Path(path)) != digest:
+            raise BadFolder(f"{path} has changed since the job was started. Put it back, or start a new job")
+
+
+def unchanged(planned: PlannedTask) -> Task:
+    task = load_task(planned.address)
+    if Prepared(task).digest != planned.hash:
+        raise BadFolder(
+            f"the task {planned.name} has changed since the job was started. Put it back, or start a new job"
+        )
+    return task
+
+
+def _endpoints(players: Iterable[Player]) -> list[Endpoint]:
+    return [endpoint for player in players if isinstance(player, Roles) for endpoint in player.endpoints.values()]
+
+
+def _scripts(players: Iterable[Player]) -> list[Path]:
+    from agent.models.scripted import read_script
+
+    names = dict.fromkeys(endpoint.name or "" for endpoint in _endpoints(players))
+    if "" in names:
+        raise BadSettings("no model is configured. Pass -m or set LLM_MODEL; `--config keyless` needs no model")
+    scripts = [Path(name.removeprefix(SCRIPTED)) for name in names if name.startswith(SCRIPTED)]
+    for script in scripts:
+        read_script(script)
+    return scripts
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
