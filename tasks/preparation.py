@@ -14,6 +14,7 @@ from tasks.custom_metric import custom_metric
 from tasks.digests import digest_of
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, input_file, seeded_key
+from tasks.leaks.scan import refuse_leaks
 from tasks.manifest import PUBLIC, Asset
 from tasks.scratch import scratch_directory
 from tasks.task import CATALOG, Task
@@ -35,6 +36,7 @@ class Prepared:
 
     def ready(self) -> "Prepared":
         """Do all the preparation now, so that a broken task costs no model call."""
+        refuse_leaks(self)
         _ = self.room, self.key
         return self
 

@@ -12,6 +12,7 @@ from evals.checks.executions import execute
 from evals.checks.report import BY_AGREEMENT, BY_METRIC, Attempt, Failure, Part, Report, Standing, TaskReport, report_of
 from exec.sandbox import Progress, SandboxError
 from tasks.errors import InvalidTask, PreparationError
+from tasks.leaks.scan import scan
 from tasks.preparation import Prepared
 from tasks.requirements import package_names
 from tasks.task import CATALOG, MANIFEST, Task, load_task
@@ -58,6 +59,9 @@ class Checker:
         attempts: list[Attempt] = []
         try:
             sandbox = prepared.sandbox.name
+            findings, waivers = scan(prepared), task.manifest.waivers
+            failures += [Failure(Part.LEAK, leak.place, leak.advice()) for leak in findings.unwaived(waivers)]
+            notes += findings.remarks(waivers)
             for attempt in self._attempts(prepared):
                 attempts.append(attempt)
                 failures += [failure for failure in _failures(attempt, task) if failure not in failures]

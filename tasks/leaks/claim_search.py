@@ -1,0 +1,146 @@
+"""Whether a number that equals the claim is the claim, judged by what stands around it."""
+
+import re
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+from tasks.leaks.spellings import RATES, Mention, Spellings
+from verify.rules import Claim
+
+TELLING_DIGITS = 4
+"""With so many, a number needs no word for the metric."""
+
+_ACCURACY = r"accura|(?<![a-z])(?:acc|accs|top.?1|correct|correctly)(?![a-z])"
+_ERROR = r"(?<![a-z])(?:err|errors?|wrong)(?![a-z])|misclassif"
+_AUC = r"auroc|(?<![a-z])(?:auc|roc|rocauc)(?![a-z])|area under"
+_F1 = r"(?<![a-z])f.?1(?![0-9])|f.?(?:score|measure)"
+_WORDS = {
+    "accuracy": _ACCURACY,
+    "error_rate": _ERROR,
+    "robust_error": _ERROR + "|robust|adversarial",
+    "certified_error": _ERROR + "|robust|certif",
+    "precision": r"precision|(?<![a-z])(?:prec|ppv)(?![a-z])",
+    "recall": r"recall|sensitivity|(?<![a-z])tpr(?![a-z])",
+    "f1": _F1,
+    "macro_f1": _F1 + "|macro",
+    "mcc": r"mcc|matthews",
+    "auroc": _AUC,
+    "misclassification_auroc": _AUC,
+    "average_precision": r"precision|aupr|(?<![a-z])(?:m?ap|pr.?auc)(?![a-z])",
+    "pearson": r"pearson|correl|(?<![a-z])(?:corr(?![a-z])|r ?=)",
+    "spearman": r"spearman|correl|\N{GREEK SMALL LETTER RHO}|(?<![a-z])(?:corr|rho)(?![a-z])",
+    "r2": r"(?<![a-z])r(?:\^?2|\N{SUPERSCRIPT TWO}|.?squared)|determination",
+    "rmse": r"rms|squared? error",
+    "mae": r"(?<![a-z])mae|absolute error",
+    "mape": r"mape|percentage error",
+    "adjusted_rand": r"(?<![a-z])(?:ari|rand)(?![a-z])",
+    "concordance_index": r"concordan|(?<![a-z])c.?index",
+    "filtered_mrr": r"mrr|reciprocal|harmonic.mean.rank",
+}
+_ANY_RESULT = re.compile(r"(?:score|perf|result|metric|best|achiev|reach|report|publish|expect)[^\n0-9]{0,24}\Z")
+_PROSE_BEFORE = re.compile(r"(?:[^\W\d]{2}[,:]? [^\W\d]+:? |#+ ?|// ?)[(*~`$\N{ALMOST EQUAL TO}]*\Z")
+_PROSE_AFTER = re.compile(r"[)*`$]* [^\W\d]{2,} [^\W\d]{2}")
+_DECIMAL = re.compile(r"[0-9]\.[0-9]")
+_DOCUMENTS = {".md", ".rst", ".txt", ".tex", ".html", ".ipynb", ".log", ".out", ".rmd", ".adoc", ""}
+_DATA = {".csv", ".tsv", ".jsonl", ".ndjson", ".ts", ".arff", ".dat", ".data"}
+
+
+class Genre(Enum):
+    DOCUMENT = auto()
+    DATA = auto()
+    OTHER = auto()
+
+
+def genre_of(name: str) -> Genre:
+    suffix = PurePosixPath(name).suffix.lower()
+    return Genre.DOCUMENT if suffix in _DOCUMENTS else Genre.DATA if suffix in _DATA else Genre.OTHER
+
+
+class ClaimSearch:
+    def __init__(self, claim: Claim, samples: int) -> None:
+        self._spellings = Spellings(claim, samples)
+        function = claim.metric.rpartition(":")[2].lower()
+        own = "|".join([re.escape(function), *re.findall(r"[a-z]{4,}", function), "score", "metric"])
+        words = _WORDS.get(claim.metric, own)
+        opposite = (_ERROR if claim.metric == "accuracy" else _ACCURACY) if claim.metric in RATES else words
+        self._words = {False: re.compile(words), True: re.compile(opposite)}
+
+    def first(self, name: str, text: str, *, library: bool = False) -> Mention | None:
+        """Library code is full of examples, so more is asked of a match there."""
+        genre = genre_of(name)
+        tells = self._tells_in_library if library and genre is not Genre.DOCUMENT else self._tells
+        return next((mention for mention in self._spellings.mentions(text) if tells(mention, text, name, genre)), None)
+
+    def _tells(self, mention: Mention, text: str, name: str, genre: Genre) -> bool:
+        words, (before, after) = self._words[mention.complement], _sides(mention, text)
+        if mention.complement and mention.digits < TELLING_DIGITS:
+            # Small numbers and the word `error` are everywhere, so these two must stand side by side.
+            plain = mention.digits < TELLING_DIGITS - 1 and not text.endswith("%", 0, mention.end)
+            said = _beside(before, after) + " " + _heading(mention, text, genre)
+            return not plain and bool(words.search(said))
+        if mention.digits < TELLING_DIGITS - 1:
+            near = before.rpartition("\n\n")[2][-50:] + " " + after.partition("\n")[0][:30]
+        else:
+            near = before + " " + after[:50]
+        if genre is Genre.DATA:
+            near = _beside(before, after)
+        if words.search(near) or words.search(_heading(mention, text, genre)):
+            return True
+        if mention.digits >= TELLING_DIGITS - 1 and genre is not Genre.DATA and _ANY_RESULT.search(before):
+            return not mention.complement and not _among_numbers(before, after)
+        if mention.digits < TELLING_DIGITS:
+            return False
+        if mention.count or words.search(PurePosixPath(name).stem.lower()):
+            return True
+        if genre is Genre.DOCUMENT and (_in_drawn_table(before) or not _among_data(before, after)):
+            return True
+        return genre is not Genre.DATA and _in_prose(before, after)
+
+    def _tells_in_library(self, mention: Mention, text: str, name: str, genre: Genre) -> bool:
+        words, (before, after) = self._words[mention.complement], _sides(mention, text)
+        if mention.digits < TELLING_DIGITS:
+            said = _beside(before, after)
+            return mention.digits == TELLING_DIGITS - 1 and not mention.complement and bool(words.search(said))
+        crowded = _among_numbers(before, after)
+        return (genre is Genre.DATA or not crowded) and self._tells(mention, text, name, genre)
+
+
+def _sides(mention: Mention, text: str) -> tuple[str, str]:
+    return text[max(0, mention.start - 100) : mention.start].lower(), text[mention.end : mention.end + 100].lower()
+
+
+def _beside(before: str, after: str) -> str:
+    return before.rpartition("\n")[2][-28:] + " " + after.partition("\n")[0][:20]
+
+
+def _in_prose(before: str, after: str) -> bool:
+    return bool(_PROSE_BEFORE.search(before) or _PROSE_AFTER.match(after))
+
+
+def _among_numbers(before: str, after: str) -> bool:
+    return len(_DECIMAL.findall(before + after)) >= 6
+
+
+def _among_data(before: str, after: str) -> bool:
+    """In a list of numbers, or a field of a tab-separated row."""
+    return _among_numbers(before, after) or (
+        (before.endswith("\t") or after.startswith("\t")) and "\n" in after + before
+    )
+
+
+def _in_drawn_table(before: str) -> bool:
+    """Markdown, reStructuredText and LaTeX tables are written for people, so they hold results rather than data."""
+    return bool(re.search(r"(?:\|| &|<td>)[ *`$]*(?:\\textbf\{)?\Z", before))
+
+
+def _heading(mention: Mention, text: str, genre: Genre) -> str:
+    """What heads the number's column: in a delimited file its cell of the first line, or else the table's top."""
+    above = text[max(0, mention.start - 4000) : mention.start]
+    earlier, _, row = above.rpartition("\n")
+    if genre is Genre.DATA:
+        header = text[:4000].partition("\n")[0]
+        delimiter = max("\t;,", key=header.count)
+        return "".join(header.split(delimiter)[row.count(delimiter) :][:1]).lower() if header[:1] != "{" else ""
+    if genre is not Genre.DOCUMENT or not (_in_drawn_table(row) or row.endswith(("  ", "\t"))):
+        return ""
+    return " ".join(re.split(r"\n\s*\n", earlier)[-1].splitlines()[:3]).lower()

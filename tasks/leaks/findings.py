@@ -1,0 +1,67 @@
+"""What a scan finds, and what the task's author can do about it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from exec.hiding import matcher
+from tasks.manifest import PUBLIC, Waiver
+
+STATEMENT = "statement"
+ASSETS = "assets"
+ENVIRONMENT = "site-packages"
+
+
+class Leak(Struct, frozen=True):
+    kind: Literal["claim", "gold"]
+    path: str
+    """The file, as the agent sees it."""
+    evidence: str
+    line: int | None = None
+    member: str = ""
+    """Where the file is an archive: the path inside it."""
+
+    @property
+    def place(self) -> str:
+        return "/".join(filter(None, (self.path, self.member))) + (f":{self.line}" if self.line else "")
+
+    @property
+    def fix(self) -> str:
+        top, _, below = self.path.partition("/")
+        asset, _, name = below.partition("/")
+        if top == STATEMENT:
+            return "reword the statement"
+        if top == ENVIRONMENT:
+            return f'add "{below}" to environment.hide'
+        if top != ASSETS:
+            return "take it out of samples.inputs"
+        if asset == PUBLIC:
+            return "keep it out of public/"
+        hide = f'add "{name}" to assets.{asset}.hide' if name else f"list those files in assets.{asset}.hide"
+        return f"{hide}, or mark the asset `sealed: true`"
+
+    def waived_by(self, waiver: Waiver) -> bool:
+        # Anchored, so that `statement` does not also waive a file of that name in an asset.
+        return waiver.leak == self.kind and matcher([f"/{waiver.path}"])(f"{self.path}/{self.member}".rstrip("/"))
+
+    def advice(self) -> str:
+        waiver = f'{{path: "{self.path}", leak: {self.kind}, reason: ...}}'
+        return f"{self.evidence}. Fix: {self.fix}. For a chance match, add to waivers: {waiver}"
+
+
+class Findings(Struct, frozen=True):
+    leaks: tuple[Leak, ...] = ()
+    unread: tuple[str, ...] = ()
+    """Each file that was not read in full, with the reason."""
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(self.leaks + other.leaks, self.unread + other.unread)
+
+    def unwaived(self, waivers: Sequence[Waiver]) -> list[Leak]:
+        return [leak for leak in self.leaks if not any(map(leak.waived_by, waivers))]
+
+    def remarks(self, waivers: Sequence[Waiver]) -> list[str]:
+        idle = [waiver for waiver in waivers if not any(leak.waived_by(waiver) for leak in self.leaks)]
+        remarks = [f"the {waiver.leak} waiver for {waiver.path} excuses nothing." for waiver in idle]
+        return remarks + [f"not scanned in full: {file}" for file in self.unread]

@@ -1,0 +1,165 @@
+"""Looking for the gold in a table: in the task's order, or in any order beside the inputs or the ids."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from tasks.leaks.likeness import RunSearch, encodes, has_telling_order
+from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, is_text
+from verify.gold import Gold
+from verify.metrics import ANSWER
+from verify.rules import Shape
+from verify.values import Array
+from verify.wording import show
+
+COVERAGE = 0.5
+"""The share of the samples that a table must hold. Training splits often repeat a few."""
+MOST_KEYS = 4
+_TEST_FILE = re.compile(r"(?<![a-z])(test|gold|answers?|solutions?|truth)(?![a-z])")
+
+
+@dataclass(frozen=True)
+class _Answers:
+    """One value for each sample: the gold, or one field of it."""
+
+    values: Array
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class _Key:
+    """Values that each belong to one sample, in ascending order."""
+
+    values: Array
+    samples: Array
+
+    @classmethod
+    def of(cls, column: Array) -> "_Key":
+        values, samples, counts = np.unique(_comparable(column), return_index=True, return_counts=True)
+        return cls(values[counts == 1], samples[counts == 1])
+
+    def join(self, column: Array) -> tuple[Array, Array]:
+        """The samples that the column names, and a row for each."""
+        values = _comparable(column)
+        places = np.searchsorted(self.values, values).clip(max=len(self.values) - 1)
+        rows = np.flatnonzero(self.values[places] == values)
+        places, first = np.unique(places[rows], return_index=True)
+        return self.samples[places], rows[first]
+
+    @property
+    def counts_rows(self) -> bool:
+        """Any other split may be numbered the same way."""
+        return bool((np.diff(self.values) == 1).all())
+
+
+class GoldSearch:
+    def __init__(self, gold: Gold, inputs: dict[str, Array], names: dict[str, Array]) -> None:
+        """`names` holds whatever else identifies a sample, such as its id."""
+        self.least_rows = max(LEAST_ROWS, int(COVERAGE * len(gold)))
+        self._answers = list(_answers(gold))
+        whole = [_Answers(gold.array.ravel(), True)] if gold.array.ndim > 1 and gold.metric != "filtered_mrr" else []
+        self._runs = [RunSearch(a.values, a.numeric) for a in self._answers + whole if has_telling_order(a.values)]
+        self._inputs = inputs
+        keys = {name: _Key.of(_fingerprints(block)) for name, block in inputs.items()}
+        best = sorted(keys, key=lambda name: -len(keys[name].values))[:MOST_KEYS]
+        self._keys = {name: keys[name] for name in best} | {name: _Key.of(column) for name, column in names.items()}
+        self._keys = {name: key for name, key in self._keys.items() if len(key.values) >= self.least_rows}
+
+    def encoded_by(self, column: Array) -> bool:
+        """For a column with one row for each sample, in the task's order."""
+        return any(encodes(column, answers.values, numeric=answers.numeric) for answers in self._answers)
+
+    def find(self, table: Table, file: str) -> str | None:
+        """Says which column holds the gold."""
+        if len(table) < self.least_rows and not any(block.ndim > 1 for block in table.blocks.values()):
+            return None
+        columns, size = table.columns(), len(self._answers[0].values)
+        grids = {name: block for name, block in table.blocks.items() if block.ndim > 1 and block.size < 1 << 22}
+        flat = {f"{name}, row after row": block.ravel() for name, block in grids.items()}
+        # Sorted or short gold proves nothing by its order, unless the file's name and length say the rest.
+        suspect = _TEST_FILE.search(PurePosixPath(file).name.lower()) and len(table) - size in (0, 1)
+        for name, column in (columns | flat).items():
+            starts = (run.find(column) for run in self._runs)
+            if (start := next((start for start in starts if start is not None), None)) is not None:
+                return f"{show(name)} holds the gold in the task's order" + f", from row {start + 1:,}" * (start > 1)
+            if suspect and name in columns and self.encoded_by(column[-size:]):
+                return f"{show(name)} holds the gold in the task's order"
+        for beside, key, column in self._joins(table, columns) if len(table) >= self.least_rows else ():
+            samples, rows = key.join(column)
+            if len(samples) >= self.least_rows and (found := self._joined(key, samples, rows, columns, column)):
+                return f"{show(found)} holds the gold of {len(samples):,} samples, beside {beside}"
+        return None
+
+    def _joined(self, key: _Key, samples: Array, rows: Array, columns: dict[str, Array], on: Array) -> str | None:
+        for answers in self._answers:
+            gold = answers.values[samples]
+            if key.counts_rows and not has_telling_order(gold):
+                continue
+            for name, column in columns.items():
+                if column is not on and encodes(column[rows], gold, numeric=answers.numeric, literal_bits=3):
+                    return name
+        return None
+
+    def _joins(self, table: Table, columns: dict[str, Array]) -> Iterator[tuple[str, _Key, Array]]:
+        for name, key in self._keys.items():
+            block = self._inputs.get(name)
+            if block is None or block.ndim == 1:
+                yield from ((show(name), key, column) for column in columns.values())
+            else:
+                yield from ((show(name), key, column) for column in _stretches(table, block.shape[1]))
+        # Tabular features name a sample only together.
+        scalars = {name: block for name, block in self._inputs.items() if block.ndim == 1}
+        if len(scalars) < 2:
+            return
+        spelled = {name.rpartition(".")[2].casefold(): block for name, block in table.blocks.items() if block.ndim == 1}
+        shared = [name for name in scalars if name.casefold() in spelled]
+        if len(shared) >= 2:
+            candidates = [_fingerprints(np.column_stack([spelled[name.casefold()] for name in shared]))]
+        else:
+            shared, candidates = list(scalars), list(_stretches(table, len(scalars)))
+        if candidates:
+            key = _Key.of(_fingerprints(np.column_stack([scalars[name] for name in shared])))
+            yield from (("the inputs", key, column) for column in candidates if len(key.values) >= self.least_rows)
+
+
+def _answers(gold: Gold) -> Iterator[_Answers]:
+    def of(array: Array, shape: Shape) -> _Answers:
+        if shape.labels:
+            return _Answers(as_numbers(shape.labels)[array], numeric=False)
+        return _Answers(array[:, 0] if array.ndim > 1 else array, numeric=True)
+
+    if gold.shape is None:
+        values = as_numbers([json.dumps(value) if isinstance(value, dict | list) else value for value in gold.values()])
+        yield _Answers(values, numeric=not is_text(values))
+    elif gold.metric == "filtered_mrr":
+        yield _Answers((gold.array == ANSWER).argmax(axis=1).astype(np.float64), numeric=False)
+    elif gold.shape.fields:
+        yield from (of(gold.array[name], shape) for name, shape in gold.shape.fields.items())
+    else:
+        yield of(gold.array, gold.shape)
+
+
+def _stretches(table: Table, width: int) -> Iterator[Array]:
+    """Fingerprints of each `width` adjacent columns, in a table that has a few more, such as an id and a label."""
+    blocks = [block for block in table.blocks.values() if block.ndim > 1 and 0 <= block.shape[1] - width <= 3]
+    columns = [block for block in table.blocks.values() if block.ndim == 1]
+    for block in blocks + ([np.column_stack(columns)] if 0 <= len(columns) - width <= 3 else []):
+        yield from (_fingerprints(block[:, at : at + width]) for at in range(block.shape[1] - width + 1))
+
+
+def _comparable(values: Array) -> Array:
+    """Fractions in single precision, as a copy may hold them. Whole numbers, such as ids and hashes, stay exact."""
+    exact = np.nan_to_num(values.astype(np.float64))
+    return np.where(exact == np.round(exact), exact, exact.astype(np.float32))
+
+
+def _fingerprints(block: Array) -> Array:
+    """One number for each row."""
+    if block.ndim == 1:
+        return block
+    rows = (np.nan_to_num(row.astype(np.float32)).tobytes() for row in block)
+    return np.fromiter((hash(row) >> 12 for row in rows), np.float64, len(block))

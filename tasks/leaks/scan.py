@@ -1,0 +1,116 @@
+"""The scan of a whole task: statement, inputs, assets and environment."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+
+from exec import cache
+from tasks.errors import PreparationError
+from tasks.inputs import FILES, INPUTS
+from tasks.leaks.claim_search import ClaimSearch
+from tasks.leaks.contents import Content
+from tasks.leaks.findings import ASSETS, ENVIRONMENT, STATEMENT, Findings, Leak
+from tasks.leaks.gold_search import GoldSearch
+from tasks.leaks.tables import Table, as_numbers, tables_of
+from tasks.leaks.text_tables import json_blocks, tables_in_source
+from tasks.leaks.trees import VERSION, Scanner
+from verify.samples import column_values
+from verify.values import Array
+from verify.wording import count, show
+
+if TYPE_CHECKING:
+    from tasks.preparation import Prepared
+
+MOST_SHOWN = 10
+
+
+def refuse_leaks(prepared: "Prepared") -> None:
+    """The message quotes what leaked, so it is for the operator and never for the agent."""
+    if leaks := scan(prepared).unwaived(prepared.task.manifest.waivers):
+        lines = [f"  {leak.place}: {leak.advice()}" for leak in leaks[:MOST_SHOWN]]
+        more = ["  `blindrepro tasks check` lists the others."] if len(leaks) > MOST_SHOWN else []
+        title = f"{prepared.task.name}: an agent would not be blind. The scan found {count(len(leaks), 'leak')}:"
+        raise PreparationError("\n".join([title, *lines, *more]))
+
+
+def scan(prepared: "Prepared") -> Findings:
+    """Everything found, waived or not."""
+
+    def build(folder: Path) -> None:
+        prepared.progress("scanning for leaks")
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):  # files hold any numbers at all
+            findings = _scan(prepared)
+        if findings.unread:
+            prepared.progress(f"{count(len(findings.unread), 'file')} not scanned in full; `tasks check` names them")
+        (folder / "findings.json").write_bytes(msgspec.json.encode(findings))
+
+    folder = cache.entry("sealed", cache.key_of("leaks", VERSION, prepared.digest, prepared.runtime), build)
+    return msgspec.json.decode((folder / "findings.json").read_bytes(), type=Findings)
+
+
+def _scan(prepared: "Prepared") -> Findings:
+    manifest, room, gold = prepared.task.manifest, prepared.room, prepared.metric_key.gold
+    rows: list[dict[str, Any]] = [msgspec.json.decode(line) for line in room.inputs.lines]
+    inputs = {
+        name: block
+        for table in tables_of(json_blocks(rows))
+        if len(table) == len(rows)
+        for name, block in table.blocks.items()
+    }
+    files = room.inputs.folder / FILES
+    scanner = Scanner(
+        ClaimSearch(manifest.claim, len(gold)),
+        GoldSearch(gold, inputs, {"id": as_numbers(gold.ids()), **_file_names(prepared)}),
+        frozenset(file.stat().st_size for file in files.iterdir()),
+    )
+    findings = Findings(
+        (*_in_statement(manifest.statement, scanner), *_in_inputs(rows, inputs, room.inputs.lines, scanner))
+    )
+    findings += scanner.tree(files, FILES)
+    for name, folder in room.assets.items():
+        findings += scanner.tree(folder, f"{ASSETS}/{name}")
+    return findings + scanner.tree(room.environment.site_packages, ENVIRONMENT)
+
+
+def _in_statement(statement: str, scanner: Scanner) -> Iterator[Leak]:
+    if leak := scanner.claim_in(Content("", statement, has_lines=True), STATEMENT):
+        yield leak
+    for evidence in filter(None, (scanner.gold.find(table, "") for table in tables_in_source(statement))):
+        yield Leak("gold", STATEMENT, evidence)
+
+
+def _in_inputs(
+    rows: list[dict[str, Any]], inputs: dict[str, Array], lines: list[bytes], scanner: Scanner
+) -> Iterator[Leak]:
+    if leak := scanner.claim_in(Content("", b"\n".join(lines).decode(), has_lines=True), INPUTS):
+        yield leak
+    for name, block in inputs.items():
+        if any(map(scanner.gold.encoded_by, Table({name: block}).columns().values())):
+            yield Leak("gold", INPUTS, f"the column {show(name)} copies or encodes the gold")
+        elif any(map(scanner.gold.encoded_by, _name_parts([row.get(name) for row in rows]))):
+            yield Leak("gold", INPUTS, f"a part of each name in the column {show(name)} encodes the gold")
+
+
+def _name_parts(cells: list[Any]) -> Iterator[Array]:
+    """Of cells like cats/17.png or pos_17: the folder, the suffix, the first word, and all but the digits."""
+    if all(isinstance(cell, str) and re.fullmatch(r"\S{1,255}", cell) for cell in cells):
+        paths = list(map(PurePosixPath, cells))
+        yield as_numbers([path.parent.name for path in paths])
+        yield as_numbers([path.suffix for path in paths])
+        yield as_numbers([re.split("[_.-]", path.name)[0] for path in paths])
+        yield as_numbers([re.sub("[0-9]", "", cell) for cell in cells])
+
+
+def _file_names(prepared: "Prepared") -> dict[str, Array]:
+    """Programs never see the input files' own names, but an asset may list them with their labels."""
+    spec, names = prepared.task.manifest.samples, {}
+    for column in spec.files if spec.file else ():
+        paths = [PurePosixPath(str(cell)) for cell in column_values(prepared.task.samples_source, column)]
+        names[f"the paths in {column}"] = as_numbers(paths)
+        names[f"the file names in {column}"] = as_numbers([path.name for path in paths])
+    return names
