@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent import patching
 from agent.clipping import numbered
 from agent.crew import Crew
-from agent.events import Classified
+from agent.events import Classified, Notice
 from agent.failures import Failure, Family, classify
 from agent.loop import Loop, N
 from agent.notes import Audit, Finding, Map, Report, Review
@@ -15,6 +15,7 @@ from agent.settings import Role
 from agent.state import Attempt, Candidate, State
 from agent.tools import READING, TOOLS, show_hits
 from retrieval.queries import from_failure
+from retrieval.unavailable import SearchUnavailable
 
 MOST_CITATIONS = 8
 
@@ -84,7 +85,7 @@ def repair(state: State, crew: Crew) -> None:
         state,
         crew,
         failure=failure,
-        hits=show_hits(crew.bench.index.search(query, 3)) if query else "",
+        hits=_matching_source(query, crew),
         lessons=crew.lessons.about(f"{failure.kind} {failure.summary} {query}") if crew.lessons else [],
         earlier=[(attempt, patching.diff(attempt.before, attempt.after)) for attempt in candidate.attempts],
     )
@@ -126,6 +127,14 @@ def _record(candidate: Candidate, crew: Crew, failure: Failure | None) -> None:
     candidate.failure = failure
     if failure:
         crew.emit(Classified(family=failure.family, kind=failure.kind, summary=failure.summary))
+
+
+def _matching_source(query: str, crew: Crew) -> str:
+    try:
+        return show_hits(crew.bench.index.search(query, 3)) if query else ""
+    except SearchUnavailable as error:
+        crew.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))
+        return ""
 
 
 def _excerpts(findings: Sequence[Finding], crew: Crew) -> dict[str, str]:

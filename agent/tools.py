@@ -8,11 +8,13 @@ from pydantic import Field
 from agent import patching
 from agent.arguments import Arguments
 from agent.clipping import clip, numbered
+from agent.events import Notice
 from agent.refusal import Refusal
 from agent.workbench import Workbench
 from exec.probes import BadProbe, Probe, probe_command
 from retrieval.hit import Hit
 from retrieval.skeleton import skeleton
+from retrieval.unavailable import SearchUnavailable
 
 MAX_OUTPUT_CHARS = 12_000
 PAGE_LINES = 250
@@ -162,6 +164,9 @@ def answer(tool: Tool, bench: Workbench) -> tuple[str, bool]:
         return clip(tool.run(bench), MAX_OUTPUT_CHARS), False
     except Refusal as refusal:
         return clip(str(refusal), MAX_OUTPUT_CHARS), True
+    except SearchUnavailable as error:
+        bench.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))  # it may name host paths
+        return "The assets cannot be indexed. Use list_files, or grep through run_in_sandbox.", True
 
 
 def show_hits(hits: list[Hit]) -> str:

@@ -12,14 +12,15 @@ from agent.models.model import ModelError
 from agent.settings import BadSettings
 from evals.records import RESULT, SPEC, read_record, require_empty
 from evals.result import Conduct, Result
-from evals.spec import Baseline, GivenProgram, Roles, TrialSpec
+from evals.spec import AgentCommand, Baseline, Client, GivenProgram, Roles, TrialSpec
 from evals.trial import Trial
 from exec.sandbox import Progress, SandboxError
-from retrieval.index import SearchUnavailable
+from retrieval.unavailable import SearchUnavailable
 from tasks.clean_room import MAX_PROGRAM_BYTES
 from tasks.errors import PreparationError
 from tasks.preparation import Prepared
 from tasks.task import Task, load_task
+from verify.verdict import BrokenTask
 
 if TYPE_CHECKING:
     from agent.crew import Supervisor
@@ -70,6 +71,12 @@ def check_player(spec: TrialSpec, task: Task) -> None:
             check_models(settings, spec.budget)
             if settings.lessons:
                 read_lessons(Path(settings.lessons))
+        case AgentCommand() as command:
+            from evals import agent_command
+
+            agent_command.check(command)
+        case Client(door=door):
+            raise BadSettings(f"this trial was played through {door}, and only that client could go on with it")
         case GivenProgram(path=path) if not Path(path).is_file():
             raise BadSettings(f"there is no program at {path}")
         case Baseline(name="reference") if task.reference is None:
@@ -89,7 +96,7 @@ def play(
             return _play(trial, supervisor)
         except ModelError as error:
             return trial.fail(f"the model gave no usable reply: {error}")
-        except (SandboxError, PreparationError, SearchUnavailable) as error:
+        except (SandboxError, PreparationError, BrokenTask, SearchUnavailable) as error:
             return trial.fail(str(error))
 
 
@@ -100,6 +107,12 @@ def _play(trial: Trial, supervisor: "Supervisor | None") -> Result:
             from evals import built_in
 
             return built_in.play(trial, settings, supervisor)
+        case AgentCommand() as command:
+            from evals import agent_command
+
+            return agent_command.play(trial, command)
+        case Client():
+            raise ValueError("a client plays its trial through evals.doors")
         case GivenProgram(path=path):
             with Path(path).open("rb") as program:
                 return trial.conclude(program.read(MAX_PROGRAM_BYTES + 1), finished)

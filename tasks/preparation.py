@@ -11,7 +11,7 @@ from exec.sandbox import Environment, Job, Progress, Sandbox
 from tasks import assets, downloads, sample_store
 from tasks.clean_room import CleanRoom
 from tasks.custom_metric import custom_metric
-from tasks.digests import digest_of
+from tasks.digests import digest_of, sha256_of
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, input_file, seeded_key
 from tasks.leaks.scan import refuse_leaks
@@ -49,7 +49,7 @@ class Prepared:
         """Changes with anything that could change a verdict, and is the same on every machine."""
         parts = {"reference": self.task.reference, "metric": self.task.metric_file}
         programs = digest_of({name: file for name, file in parts.items() if file})
-        judged = msgspec.structs.replace(self.task.manifest, about=None)
+        judged = msgspec.structs.replace(self.task.manifest, about=None, waivers=())
         return cache.key_of(msgspec.to_builtins(judged), self._sources, self._asset_keys, programs)
 
     @cached_property
@@ -86,9 +86,15 @@ class Prepared:
     def key(self) -> AnswerKey:
         if (program := self.task.reference) is None:
             return self.metric_key
-        _ = self._samples  # built first, outside the reference's lock
-        run = cache.entry("sealed", cache.key_of("reference", self.digest, self.runtime), partial(self._run, program))
+        key = cache.key_of("reference", self.room_key, sha256_of(program))
+        run = cache.entry("sealed", key, partial(self._run, program))
         return replace(self.metric_key, reference=Predictions.load(run / "reference"))
+
+    @cached_property
+    def room_key(self) -> str:
+        """Changes with anything that a program meets in the clean room, and so not with the statement or the claim."""
+        sections = msgspec.to_builtins([self.task.manifest.environment, self.task.manifest.limits])
+        return cache.key_of(self._samples.name, self._asset_keys, sections, self.runtime)
 
     @cached_property
     def runtime(self) -> str:
@@ -138,7 +144,9 @@ class Prepared:
             msgspec.to_builtins([manifest.samples, manifest.prediction, manifest.claim.metric]),
         ]
         if manifest.samples.file:
-            return cache.entry("sealed", cache.key_of(key), partial(sample_store.store_file, task, task.samples_source))
+            return cache.entry(
+                "sealed", cache.key_of(key), partial(sample_store.store_file, task, task.samples_source, self.progress)
+            )
         key += [self._asset_keys, manifest.environment.packages, self.runtime]
         build = partial(sample_store.store_prepared, task, self.sandbox, self.progress)
         return cache.entry("sealed", cache.key_of(key), build)

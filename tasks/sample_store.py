@@ -18,12 +18,14 @@ from verify.verdict import BrokenTask
 GOLD = "gold"
 
 
-def store_file(task: Task, file: Path, folder: Path) -> None:
+def store_file(task: Task, file: Path, progress: Progress, folder: Path) -> None:
     spec = task.manifest.samples
     try:
         samples = read_samples(file, id=spec.id, inputs=spec.inputs, gold=spec.gold, group=spec.group)
         Gold.of(samples, task.manifest.prediction, task.manifest.claim.metric).save(folder / GOLD)
         Inputs.store(samples.inputs(), spec.files, file.parent, folder)
+        for remark in samples.remarks():
+            progress(f"note: {remark}")
     except BrokenTask as error:
         raise InvalidTask(f"{task.name}: {error}") from error
 
@@ -46,6 +48,6 @@ def store_prepared(task: Task, sandbox: Sandbox, progress: Progress, folder: Pat
             raise PreparationError(f"{task.name}: {script} left the link {links[0].name}; copy the file instead")
         if not (directory / "samples.jsonl").is_file():
             raise PreparationError(f"{task.name}: {script} wrote no samples.jsonl")
-        store_file(task, directory / "samples.jsonl", folder)
+        store_file(task, directory / "samples.jsonl", progress, folder)
         if any((directory / PUBLIC).glob("*")):
             shutil.move(directory / PUBLIC, folder / PUBLIC)

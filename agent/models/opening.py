@@ -41,7 +41,7 @@ def open_models(settings: Settings) -> Iterator[dict[Role, Model]]:
 
 def _open(endpoint: Endpoint, stack: ExitStack) -> Model:
     if script := _script_file(endpoint):
-        return ScriptedModel(read_script(script))
+        return ScriptedModel(read_script(script), endpoint)
     from agent.models.served import connect
 
     return stack.enter_context(connect(endpoint))

@@ -9,7 +9,8 @@ import msgspec
 from agent.conversation import Conversation, Reply
 from agent.events import ToolCall
 from agent.models.model import ModelError
-from agent.settings import BadSettings, Role
+from agent.models.prices import priced
+from agent.settings import BadSettings, Endpoint, Role
 from agent.usage import estimate
 
 
@@ -35,7 +36,8 @@ def read_script(file: Path) -> Script:
 class ScriptedModel:
     retries = 0
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
         self._steps = {str(role): iter(steps) for role, steps in script.roles.items()}
 
     def reply(self, conversation: Conversation, seconds: float) -> Reply:
@@ -46,4 +48,4 @@ class ScriptedModel:
         if step.after not in shown:
             raise ModelError(f"the script expected {step.after!r}, but the {conversation.role} saw: {shown[-600:]}")
         call = ToolCall(f"call{len(conversation.exchanges)}", step.tool, json.dumps(step.arguments))
-        return Reply("", (call,), estimate(conversation.chars, len(call.arguments)))
+        return Reply("", (call,), priced(estimate(conversation.chars, len(call.arguments)), self._endpoint))

@@ -1,6 +1,7 @@
 """blindrepro run"""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,10 @@ def run(
     model: Annotated[str | None, typer.Option("--model", "-m", help="By default, LLM_MODEL.")] = None,
     pipeline: Annotated[Pipeline | None, typer.Option(help="By default PIPELINE, or else full.")] = None,
     program: Annotated[Path | None, typer.Option(help="Judge this program; no model is called.")] = None,
+    agent_command: Annotated[str | None, typer.Option(metavar="CMD", help="Judge another agent, started so.")] = None,
+    pass_env: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that this agent gets.")] = None,
+    agent_path: Annotated[list[Path] | None, typer.Option(help="A further path that this agent may read.")] = None,
+    agent_name: Annotated[str | None, typer.Option(help="This agent's name in reports.")] = None,
     config: options.ConfigFile = None,
     sandbox: options.SandboxName = None,
     seed: options.Seed = 0,
@@ -52,11 +57,20 @@ def run(
         loaded, settings = load_task(task), read_config(config)
         switches = {"meaning": meaning or None, "rerank": rerank or None, "interactive": interactive or None}
         flags = {"pipeline": pipeline, "candidates": candidates, "lessons": lessons and str(lessons), **switches}
-        if program and (given := [name for name, value in {"model": model, **flags}.items() if value is not None]):
-            raise BadSettings(f"--{given[0]} is for the built-in agent, and has no effect with --program; drop one")
-        player: Player = (
-            GivenProgram(path=os.path.abspath(program)) if program else roles_from(settings, model, **flags)
-        )
+        outside = {"pass-env": pass_env, "agent-path": agent_path, "agent-name": agent_name}
+        player: Player
+        if program:
+            _refuse("with --program", {"model": model, "agent-command": agent_command, **flags, **outside})
+            player = GivenProgram(path=os.path.abspath(program))
+        elif agent_command is not None:
+            from evals.agent_command import command_player
+
+            unmetered = {"cost-limit": cost_limit, "token-limit": token_limit, "step-limit": step_limit}
+            _refuse("with --agent-command", {"model": model, **flags, **unmetered})
+            player = command_player(agent_command, pass_env or (), agent_path or (), agent_name)
+        else:
+            _refuse("without --agent-command", outside)
+            player = roles_from(settings, model, **flags)
         limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
         budget = overridden(settings.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
         spec = TrialSpec(task=loaded.address, player=player, budget=budget, sandbox=sandbox, seed=seed)
@@ -67,3 +81,8 @@ def run(
             as_json=as_json,
             events=events,
         )
+
+
+def _refuse(when: str, flags: Mapping[str, object]) -> None:
+    if given := [name for name, value in flags.items() if value is not None]:
+        raise BadSettings(f"--{given[0]} has no effect {when}; leave it out")

@@ -23,7 +23,7 @@ class Run:
 def execute(prepared: Prepared, program: Path, shuffle: int, *, reuse: bool, cancel: threading.Event) -> Run:
     """A run that gave no predictions is not kept: a busy machine may have caused it."""
     source = program.read_bytes()
-    key = cache.key_of("check", prepared.digest, prepared.runtime, hashlib.sha256(source).hexdigest(), shuffle)
+    key = cache.key_of("check", prepared.room_key, hashlib.sha256(source).hexdigest(), shuffle)
     kept = cache.cache_root() / "sealed" / key
     if reuse and kept.exists():
         return Run(Predictions.load(kept / "predictions"), float((kept / "seconds").read_text()), reused=True)
