@@ -21,6 +21,8 @@ class Leak(Struct, frozen=True):
     line: int | None = None
     member: str = ""
     """Where the file is an archive: the path inside it."""
+    column: str = ""
+    """Where the file is inputs.jsonl: the column at fault."""
 
     @property
     def place(self) -> str:

@@ -23,7 +23,7 @@ _TEST_FILE = re.compile(r"(?<![a-z])(test|gold|answers?|solutions?|truth)(?![a-z
 
 
 @dataclass(frozen=True)
-class _Answers:
+class Answers:
     """One value for each sample: the gold, or one field of it."""
 
     values: Array
@@ -60,8 +60,8 @@ class GoldSearch:
     def __init__(self, gold: Gold, inputs: dict[str, Array], names: dict[str, Array]) -> None:
         """`names` holds whatever else identifies a sample, such as its id."""
         self.least_rows = max(LEAST_ROWS, int(COVERAGE * len(gold)))
-        self._answers = list(_answers(gold))
-        whole = [_Answers(gold.array.ravel(), True)] if gold.array.ndim > 1 and gold.metric != "filtered_mrr" else []
+        self._answers = list(answers_of(gold))
+        whole = [Answers(gold.array.ravel(), True)] if gold.array.ndim > 1 and gold.metric != "filtered_mrr" else []
         self._runs = [RunSearch(a.values, a.numeric) for a in self._answers + whole if has_telling_order(a.values)]
         self._inputs = inputs
         keys = {name: _Key.of(_fingerprints(block)) for name, block in inputs.items()}
@@ -126,17 +126,17 @@ class GoldSearch:
             yield from (("the inputs", key, column) for column in candidates if len(key.values) >= self.least_rows)
 
 
-def _answers(gold: Gold) -> Iterator[_Answers]:
-    def of(array: Array, shape: Shape) -> _Answers:
+def answers_of(gold: Gold) -> Iterator[Answers]:
+    def of(array: Array, shape: Shape) -> Answers:
         if shape.labels:
-            return _Answers(as_numbers(shape.labels)[array], numeric=False)
-        return _Answers(array[:, 0] if array.ndim > 1 else array, numeric=True)
+            return Answers(as_numbers(shape.labels)[array], numeric=False)
+        return Answers(array[:, 0] if array.ndim > 1 else array, numeric=True)
 
     if gold.shape is None:
         values = as_numbers([json.dumps(value) if isinstance(value, dict | list) else value for value in gold.values()])
-        yield _Answers(values, numeric=not is_text(values))
+        yield Answers(values, numeric=not is_text(values))
     elif gold.metric == "filtered_mrr":
-        yield _Answers((gold.array == ANSWER).argmax(axis=1).astype(np.float64), numeric=False)
+        yield Answers((gold.array == ANSWER).argmax(axis=1).astype(np.float64), numeric=False)
     elif gold.shape.fields:
         yield from (of(gold.array[name], shape) for name, shape in gold.shape.fields.items())
     else:

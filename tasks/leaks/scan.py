@@ -1,6 +1,5 @@
 """The scan of a whole task: statement, inputs, assets and environment."""
 
-import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,7 @@ from tasks.leaks.claim_search import ClaimSearch
 from tasks.leaks.contents import Content
 from tasks.leaks.findings import ASSETS, ENVIRONMENT, STATEMENT, Findings, Leak
 from tasks.leaks.gold_search import GoldSearch
-from tasks.leaks.tables import Table, as_numbers, tables_of
+from tasks.leaks.tables import Table, as_numbers, name_parts, tables_of
 from tasks.leaks.text_tables import json_blocks, tables_in_source
 from tasks.leaks.trees import VERSION, Scanner
 from verify.samples import column_values
@@ -91,19 +90,9 @@ def _in_inputs(
         yield leak
     for name, block in inputs.items():
         if any(map(scanner.gold.encoded_by, Table({name: block}).columns().values())):
-            yield Leak("gold", INPUTS, f"the column {show(name)} copies or encodes the gold")
-        elif any(map(scanner.gold.encoded_by, _name_parts([row.get(name) for row in rows]))):
-            yield Leak("gold", INPUTS, f"a part of each name in the column {show(name)} encodes the gold")
-
-
-def _name_parts(cells: list[Any]) -> Iterator[Array]:
-    """Of cells like cats/17.png or pos_17: the folder, the suffix, the first word, and all but the digits."""
-    if all(isinstance(cell, str) and re.fullmatch(r"\S{1,255}", cell) for cell in cells):
-        paths = list(map(PurePosixPath, cells))
-        yield as_numbers([path.parent.name for path in paths])
-        yield as_numbers([path.suffix for path in paths])
-        yield as_numbers([re.split("[_.-]", path.name)[0] for path in paths])
-        yield as_numbers([re.sub("[0-9]", "", cell) for cell in cells])
+            yield Leak("gold", INPUTS, f"the column {show(name)} copies or encodes the gold", column=name)
+        elif any(map(scanner.gold.encoded_by, name_parts([row.get(name) for row in rows]))):
+            yield Leak("gold", INPUTS, f"a part of each name in the column {show(name)} encodes the gold", column=name)
 
 
 def _file_names(prepared: "Prepared") -> dict[str, Array]:

@@ -1,9 +1,11 @@
 """Data from any file, reduced to columns of numbers. Text becomes a hash, so that one comparison serves all."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -58,6 +60,16 @@ def as_numbers(cells: Sequence[Any]) -> Array:
     texts = list(map(str, cells))
     numbers = {text: _number(text) for text in set(texts)}
     return np.fromiter(map(numbers.__getitem__, texts), np.float64, len(texts))
+
+
+def name_parts(cells: Sequence[Any]) -> Iterator[Array]:
+    """Of cells like cats/17.png or pos_17: the folder, the suffix, the first word, and all but the digits."""
+    if all(isinstance(cell, str) and re.fullmatch(r"\S{1,255}", cell) for cell in cells):
+        paths = list(map(PurePosixPath, cells))
+        yield as_numbers([path.parent.name for path in paths])
+        yield as_numbers([path.suffix for path in paths])
+        yield as_numbers([re.split("[_.-]", path.name)[0] for path in paths])
+        yield as_numbers([re.sub("[0-9]", "", cell) for cell in cells])
 
 
 def is_text(column: Array) -> bool:

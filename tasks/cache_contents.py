@@ -1,0 +1,79 @@
+"""What is in the cache. Its folder may be shared, so only names that this product makes are counted or deleted."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from exec import cache
+
+
+class Kind(StrEnum):
+    DOWNLOADS = "downloads"
+    ASSETS = "assets"
+    ENVIRONMENTS = "environments"
+    SEALED = "sealed"
+    DIGESTS = "digests"
+    INDEXES = "indexes"
+    ROOMS = "rooms"
+    STAGING = "staging"
+
+
+_KEY = "[0-9a-f]{24}"
+_NAMES = {
+    Kind.DOWNLOADS: "[0-9a-f]{64}",
+    Kind.INDEXES: rf"{_KEY}\.\w+|embeddings-[0-9a-f]{{12}}-[0-9]+\.sqlite(-\w+)?",
+    Kind.ROOMS: "tmp[a-z0-9_]{8}",
+    Kind.STAGING: rf"({'|'.join(Kind)})-({_KEY}|[0-9a-f]{{64}})(\.lock)?",
+}
+_FILES = (Kind.INDEXES, Kind.STAGING)
+"""The entries of every other kind are folders."""
+
+
+class Usage(Struct, frozen=True):
+    kind: Kind
+    entries: int
+    bytes: int
+
+
+def usage(kinds: Sequence[Kind] = tuple(Kind)) -> list[Usage]:
+    """A file with several names counts once, under the first kind that has it."""
+    seen: set[tuple[int, int]] = set()
+    found = []
+    for kind in kinds:
+        entries, size = [entry for entry in _entries(kind) if entry.suffix != ".lock"], 0
+        for stat in (stat for entry in entries for stat in _stats(entry)):
+            size += 0 if (stat.st_dev, stat.st_ino) in seen else stat.st_size
+            seen.add((stat.st_dev, stat.st_ino))
+        found.append(Usage(kind, len(entries), size))
+    return found
+
+
+def clear(kinds: Sequence[Kind]) -> None:
+    staging = cache.cache_root() / Kind.STAGING
+    for kind in kinds:
+        for entry in _entries(kind):
+            doomed = entry
+            if kind not in (*_FILES, Kind.ROOMS):
+                # Moved first, so that an interrupted deletion cannot leave half an entry that passes for whole.
+                staging.mkdir(exist_ok=True)
+                cache.remove_tree(doomed := staging / f"{kind}-{entry.name}")
+                entry.rename(doomed)
+            cache.remove_tree(doomed)
+
+
+def _entries(kind: Kind) -> list[Path]:
+    named = (path for path in (cache.cache_root() / kind).glob("*") if re.fullmatch(_NAMES.get(kind, _KEY), path.name))
+    return sorted(path for path in named if not path.is_symlink() and (kind in _FILES or path.is_dir()))
+
+
+def _stats(entry: Path) -> Iterator[os.stat_result]:
+    files = (os.path.join(parent, name) for parent, _, names in os.walk(entry) for name in names)
+    for file in files if entry.is_dir() else [str(entry)]:
+        try:
+            yield os.lstat(file)
+        except FileNotFoundError:  # a trial that is under way has just deleted it
+            continue

@@ -1,0 +1,103 @@
+"""The role of each column of a samples file, and the type of a prediction."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from tasks.drafting.request import Request
+from tasks.errors import InvalidTask
+from tasks.manifest import SampleSpec
+from verify.reading.batch import fold
+from verify.rules import SCALES, Kind, Label, Shape
+from verify.samples import Samples, json_ready, read_samples
+from verify.values import unpack
+from verify.verdict import BrokenTask
+
+MOST_GUESSED_LABELS = 50
+_ID = re.compile(r"id|idx|index|g?uid|uuid|.*[_ .-]id")
+_ROW_NUMBERS = re.compile(r"|unnamed: [0-9]+|__index_level_[0-9]+__")
+"""What pandas calls its index, when it saves one."""
+
+
+def spec_of(request: Request, file: str, tell: Callable[[str], None]) -> tuple[SampleSpec, Samples]:
+    """`file` is what task.yaml will call the samples."""
+    header = read_samples(
+        request.samples, id=request.id, inputs=(), gold=request.gold, group=request.group
+    ).table.header
+    taken = {fold(name) for name in (request.gold, request.id, request.group) if name}
+    free = [name.strip() for name in header if fold(name) not in taken and not _ROW_NUMBERS.fullmatch(fold(name))]
+    given = list(dict.fromkeys([*request.inputs, *request.file_inputs]))
+    named_id = next((name for name in free if fold(name) == "id"), None)
+    candidates = list(dict.fromkeys([*request.inputs, *request.file_inputs, *([] if request.inputs else free)]))
+    candidates = [name for name in candidates if name in given or fold(name) not in {"id", *map(fold, given)}]
+    samples = read_samples(request.samples, id=request.id, inputs=candidates, gold=request.gold, group=request.group)
+    guesses = [name for name in free if _ID.fullmatch(fold(name)) and name not in given]
+    guesses.sort(key=lambda name: name != named_id)
+    identifier = request.id or next((name for name in guesses if _is_unique(request, name)), None)
+    if named_id and named_id != identifier:
+        tell(f"The column {named_id!r} is left out: it is not the id, and no input may have that name.")
+    if not (inputs := [name for name in candidates if name != identifier]):
+        raise InvalidTask(f"{request.samples} has no column left for programs to see; name one with --input")
+    files = [
+        name for name in inputs if name in request.file_inputs or _names_files(request, samples.input_columns[name])
+    ]
+    try:
+        spec = SampleSpec(
+            file=file, id=identifier, inputs=tuple(inputs), files=tuple(files), gold=request.gold, group=request.group
+        )
+    except ValueError as error:
+        raise InvalidTask(f"--input: {error}") from error
+    return spec, samples
+
+
+def shape_of(request: Request, metric: str, samples: Samples) -> Shape:
+    gold = [value for value in json_ready(samples.gold, samples.table.delimiter) if value not in (None, "")]
+    first = gold[0] if gold else None
+    with suppress(ValueError):
+        first = unpack(first) if isinstance(first, str) and first.lstrip().startswith("[") else first
+    kinds = SCALES[metric].kinds if metric in SCALES else tuple(Kind)
+    if request.type or len(kinds) == 1:
+        kind = request.type or kinds[0]
+    elif isinstance(first, list):
+        kind = Kind.VECTOR
+    else:
+        few = all(isinstance(value, int) for value in gold) and len(set(gold)) <= MOST_GUESSED_LABELS
+        kind = Kind.LABEL if Kind.LABEL in kinds and (few or isinstance(first, str)) else Kind.NUMBER
+    if kind is Kind.RECORD or (kind is Kind.VECTOR and not isinstance(first, list)):
+        raise InvalidTask(
+            f"the parts of a {kind} cannot be inferred here; write task.yaml by hand (docs/task-format.md)"
+        )
+    if kind is Kind.LABEL:
+        labels = tuple(map(_label, request.labels)) or _labels(gold)
+        return Shape(type=kind, labels=labels)
+    return Shape(type=kind, length=len(first) if kind is Kind.VECTOR and isinstance(first, list) else None)
+
+
+def _labels(gold: list[Any]) -> tuple[Label, ...]:
+    """Sorted, which puts the positive one last for 0 and 1, no and yes, false and true, negative and positive."""
+    spellings: dict[str, Label] = {}
+    for label in map(_label, gold):
+        spellings.setdefault(fold(str(label)), label)
+    return tuple(
+        sorted(spellings.values(), key=lambda label: (1, fold(label)) if isinstance(label, str) else (0, label))
+    )
+
+
+def _label(value: Any) -> Label:
+    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+    return int(whole[1]) if (whole := re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0+)?", text)) else text
+
+
+def _is_unique(request: Request, name: str) -> bool:
+    try:
+        ids = read_samples(request.samples, id=name, inputs=(), gold=request.gold, group=None).ids
+    except BrokenTask:  # a blank or a fraction, so it is no id
+        return False
+    return len(set(ids)) == len(ids)
+
+
+def _names_files(request: Request, cells: list[Any]) -> bool:
+    base = request.samples.parent
+    return all(isinstance(cell, str) and os.path.isfile(base / cell.replace("\\", "/")) for cell in cells)

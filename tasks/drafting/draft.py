@@ -1,0 +1,136 @@
+"""Writing a new task's folder."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+import msgspec
+import yaml
+from msgspec.structs import replace
+from packaging.utils import canonicalize_name
+
+from exec.sandbox import Progress
+from tasks.drafting.claims import claim_of
+from tasks.drafting.columns import shape_of, spec_of
+from tasks.drafting.plugging import plugged
+from tasks.drafting.request import Request
+from tasks.drafting.sources import Pinner
+from tasks.errors import InvalidTask
+from tasks.leaks.findings import Leak
+from tasks.leaks.scan import scan
+from tasks.manifest import EnvironmentSection, Manifest
+from tasks.new_folder import new_folder
+from tasks.preparation import Prepared
+from tasks.task import MANIFEST, Task, load_task
+from verify.rules import SCALES, check_rules, is_custom
+
+
+@dataclass(frozen=True)
+class Draft:
+    task: Task
+    samples: int
+    notes: list[str]
+    """What was decided for the author."""
+    leaks: list[Leak]
+    """Those that only the author can close. Until then, `run` refuses the task."""
+
+
+def draft(target: Path, request: Request, sandbox: str | None, progress: Progress) -> Draft:
+    """The task is prepared and scanned as a run would, so that its first run holds no surprise."""
+    notes: list[str] = []
+
+    def written(manifest: Manifest) -> Prepared:
+        _write(manifest, folder / MANIFEST)
+        return Prepared(load_task(folder), sandbox, progress)
+
+    with new_folder(target) as folder:
+        prepared = written(_manifest(request, folder, notes, progress))
+        prepared = written(_with_versions(prepared))
+        prepared = written(plugged(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append))
+        findings = scan(prepared)
+        notes += [*_advice(prepared), *findings.remarks(())]
+        return Draft(prepared.task, len(prepared.inputs.lines), notes, list(findings.leaks))
+
+
+def _manifest(request: Request, folder: Path, notes: list[str], progress: Progress) -> Manifest:
+    claim = claim_of(request)
+    spec, samples = spec_of(request, f"samples{request.samples.suffix.lower()}", notes.append)
+    shape = shape_of(request, claim.metric, samples)
+    notes += samples.remarks()
+    if spec.files:  # their paths start at the samples file, and they may be many
+        spec = replace(spec, file=os.path.relpath(request.samples.absolute(), folder))
+    else:
+        shutil.copyfile(request.samples, folder / (spec.file or ""))
+    if is_custom(claim.metric):
+        if not (metric := Path(request.metric.rpartition(":")[0])).is_file():
+            raise InvalidTask(f"--metric: there is no file {metric}")
+        shutil.copyfile(metric, folder / metric.name)
+    if request.reference:
+        shutil.copyfile(request.reference, folder / "reference.py")
+    assets = Pinner(folder, notes.append, progress).assets_of(request)
+    means = f" with {' and '.join(f'assets/{name}' for name in assets)}" if assets else ""
+    metric_name = claim.metric.rpartition(":")[2]
+    plain = f"Reproduce an evaluation{means}.\nPredict `{spec.gold}` for each sample. The metric is {metric_name}.\n"
+    try:
+        manifest = Manifest(
+            format=1,
+            name=request.name or re.sub(r"[^A-Za-z0-9._-]+", "-", folder.name).strip("._-")[:80] or "task",
+            statement=(request.statement or "").strip() or plain,
+            claim=claim,
+            samples=spec,
+            prediction=shape,
+            environment=EnvironmentSection(packages=tuple(request.packages)),
+            assets=assets,
+        )
+    except ValueError as error:
+        raise InvalidTask(str(error)) from error
+    check_rules(claim, shape, manifest.agreement)
+    return manifest
+
+
+def _with_versions(prepared: Prepared) -> Manifest:
+    """A bare package name gets the version that was installed for it."""
+    manifest, site_packages = prepared.task.manifest, prepared.room.environment.site_packages
+    versions = {canonicalize_name(found.name): found.version for found in distributions(path=[str(site_packages)])}
+    pins = tuple(
+        f"{pin}=={version}" if (version := versions.get(canonicalize_name(pin))) else pin
+        for pin in manifest.environment.packages
+    )
+    return replace(manifest, environment=replace(manifest.environment, packages=pins))
+
+
+def _advice(prepared: Prepared) -> list[str]:
+    manifest, advice = prepared.task.manifest, []
+    claim = manifest.claim
+    if claim.metric in SCALES and SCALES[claim.metric].binary:
+        advice.append(f"The positive label is {manifest.prediction.labels[-1]!r}; it is the last of prediction.labels.")
+    if claim.metric == "mape" and claim.value > 1:
+        advice.append(
+            f"mape is a fraction, so this claims {claim.value:.0%}. Correct claim.value if that is not meant."
+        )
+    repository = prepared.room.assets.get("repo")
+    if repository and not manifest.environment.packages and (repository / "requirements.txt").exists():
+        advice.append(
+            "The repository has a requirements.txt. Programs can import only what environment.packages lists."
+        )
+    if not prepared.task.reference:
+        advice.append(
+            "With no reference.py the agreement gate does not run: the right number for a wrong reason passes."
+        )
+    return advice
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+
+
+def _write(manifest: Manifest, file: Path) -> None:
+    _Dumper.add_representer(str, _Dumper.represent_text)
+    document = msgspec.json.decode(msgspec.json.encode(manifest))
+    sections = {key: value for key, value in document.items() if value}
+    text = yaml.dump(sections, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+    file.write_text(text, encoding="utf-8")

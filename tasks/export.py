@@ -1,0 +1,58 @@
+"""The public half of a task, for use with another harness."""
+
+import shutil
+from pathlib import Path
+
+import msgspec
+
+from tasks.inputs import INPUTS, Draw
+from tasks.leaks.ordering import giveaways
+from tasks.leaks.scan import refuse_leaks
+from tasks.new_folder import new_folder
+from tasks.preparation import Prepared
+from tasks.task import Task
+from verify.rules import describe
+
+
+def export(prepared: Prepared, target: Path) -> list[str]:
+    """Returns warnings for the operator. None of them is written to the folder."""
+    task = prepared.task
+    with new_folder(target) as folder:
+        refuse_leaks(prepared)
+        room, gold = prepared.room, prepared.metric_key.gold
+        ids = gold.ids()
+        room.inputs.write(Draw(range(len(ids)), ids), folder)
+        lines = {msgspec.json.decode(line)["id"]: line for line in (folder / INPUTS).read_bytes().splitlines(True)}
+        (folder / INPUTS).write_bytes(b"".join(lines[sample] for sample in ids))
+        for name, source in room.assets.items():
+            shutil.copytree(source, folder / "assets" / name, symlinks=True, copy_function=shutil.copy)
+        (folder / "requirements.txt").write_text("".join(f"{pin}\n" for pin in task.environment.packages), "utf-8")
+        (folder / "TASK.md").write_text(_page(task, len(ids), list(room.assets)), "utf-8")
+    warnings = [f"{giveaway}. `blindrepro run` shuffles the rows and draws new ids." for giveaway in giveaways(gold)]
+    if hidden := task.environment.hide:
+        warnings.append(
+            f"the packages hold files that this task hides. Delete them once installed: {', '.join(hidden)}"
+        )
+    return warnings
+
+
+def _page(task: Task, samples: int, assets: list[str]) -> str:
+    manifest, limits = task.manifest, task.limits
+    fields = ", ".join(f"`{column}`" for column in ("id", *manifest.samples.inputs))
+    lines = [
+        f"# {task.name}\n\n{manifest.statement.strip()}\n\n## What you have\n",
+        f"- `{INPUTS}`: {samples:,} samples, one JSON object a line, with {fields}.",
+        *(f"- `{column}` is the path of a file in `inputs/`." for column in manifest.samples.files),
+        *(f"- `assets/{name}/`" for name in assets),
+        "- `requirements.txt`: the packages that a program may import, besides the standard library.",
+        "\n## What to write\n",
+        'Write `predictions.jsonl`, with one `{"id": ..., "prediction": ...}` a line for each input, in any order.',
+        describe(manifest.prediction),
+        f"\nA program runs in this folder as `python program.py`, with no network, {limits.seconds:g} seconds "
+        f"and {limits.memory_mb} MB.",
+    ]
+    if manifest.about and manifest.about.warning:
+        lines.append(f"\n## Warning\n\n{manifest.about.warning}")
+    if manifest.about:
+        lines.append(f"\n## Data\n\nLicence: {manifest.about.licence}\n\nCredit: {manifest.about.credit}")
+    return "\n".join(lines) + "\n"
