@@ -1,5 +1,7 @@
 """Which of the host's files a confined command may read."""
 
+import functools
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +32,8 @@ NETWORK_FILES = (
 class AllowList:
     system: tuple[Path, ...]
     """System libraries and commands, and the base interpreter. Some are links, such as /bin."""
+    resolved: tuple[Path, ...]
+    """Where `system` leads."""
     masked: tuple[Path, ...]
     """The packages of Python installations inside `system`. They may hold labels, or this product's own catalog."""
 
@@ -37,13 +41,23 @@ class AllowList:
         path = path.resolve()
         if overlaps(path, granted(job)):
             return True
-        return overlaps(path, self.system) and not any(path.is_relative_to(mask) for mask in self.masked)
+        return _overlaps(path, self.resolved) and not any(path.is_relative_to(mask) for mask in self.masked)
 
 
 def allow_list(job: Job) -> AllowList:
+    return _allow_list(job.network)
+
+
+def is_system(path: Path) -> bool:
+    """Whether this is among the system's own commands and libraries, of which every sandbox has a set."""
+    return any(map(path.is_relative_to, _SYSTEM)) and not {"site-packages", "dist-packages"} & set(path.parts)
+
+
+@functools.cache
+def _allow_list(network: bool) -> AllowList:
     python = host_interpreter()
     wanted = [*map(Path, _SYSTEM), python.prefix / "lib", python.stdlib.parent, python.executable]
-    if job.network:
+    if network:
         wanted += [*map(Path, NETWORK_FILES), python.prefix / "ssl"]
     present = [path for path in dict.fromkeys(wanted) if path.exists()]
     system = [path for path in present if not any(parent in present for parent in path.parents)]
@@ -55,8 +69,9 @@ def allow_list(job: Job) -> AllowList:
         for name in ("site-packages", "dist-packages")
         if (packages := installation / name).is_dir()
     }
-    roots = [path.resolve() for path in system]
-    return AllowList(tuple(system), tuple(sorted(mask for mask in masked if any(map(mask.is_relative_to, roots)))))
+    roots = tuple(dict.fromkeys(path.resolve() for path in system))
+    inside = sorted(mask for mask in masked if any(map(mask.is_relative_to, roots)))
+    return AllowList(tuple(system), roots, tuple(inside))
 
 
 def granted(job: Job) -> list[Path]:
@@ -66,5 +81,8 @@ def granted(job: Job) -> list[Path]:
 
 def overlaps(path: Path, folders: Iterable[Path]) -> bool:
     """Whether the path is one of the folders, inside one, or above one."""
-    path = path.resolve()
-    return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in map(Path.resolve, folders))
+    return _overlaps(path.resolve(), map(Path.resolve, folders))
+
+
+def _overlaps(path: Path, resolved: Iterable[Path]) -> bool:
+    return any(all(map(operator.eq, path.parts, folder.parts)) for folder in resolved)

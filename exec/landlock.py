@@ -26,7 +26,7 @@ class Landlock(LocalSandbox):
 
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         allowed = allow_list(job)
-        rules = [rule for path in {path.resolve() for path in allowed.system} for rule in _around(path, allowed.masked)]
+        rules = [rule for path in allowed.resolved for rule in _around(path, allowed.masked)]
         rules += [f"read:{path}" for path in (*_MACHINE_FACTS, *map(Path.resolve, granted(job)))]
         rules += ["device:/dev/null", "device:/dev/zero", f"write:{host.directory}", f"write:{host.temp}"]
         launcher = [str(host_interpreter().executable), "-I", "-S", str(_LAUNCHER)]

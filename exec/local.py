@@ -63,7 +63,7 @@ class LocalSandbox(ABC):
             host.temp.mkdir()
             seen = layout.MOUNTED if self.mounts else host
             names = {scratch: "<scratch>"} | layout.public_names(job, host_interpreter(), host, seen)
-            transcript = Transcript(names, job.limits.output_bytes)
+            transcript = Transcript(names, job.limits.output_bytes, job.secrets)
             clean_up = [*cache.REMOVE_TREE, str(scratch)]
             call_filter = seccomp.base_filter() if self.confined else b""
             variables = layout.variables(job, seen)

@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 CUT = b"\n[... output cut ...]\n"
@@ -13,13 +13,17 @@ _LONGEST_WORD = 300
 
 
 class Transcript:
-    """Paths are rewritten before anything is cut, so the cut falls in the same place on every machine."""
+    """Paths and secrets are rewritten before anything is cut: so no cut splits one, or moves between machines."""
 
-    def __init__(self, names: Mapping[Path, str], limit: int) -> None:
-        self._names = {os.fsencode(path).decode(errors="replace"): name for path, name in names.items()}
-        longest_first = sorted(self._names, key=len, reverse=True)
-        self._path = re.compile(f"(?:{'|'.join(map(re.escape, longest_first))})(?![\\w-])")
-        self._lookahead = len(longest_first[0]) + 1
+    def __init__(self, names: Mapping[Path, str], limit: int, secrets: Mapping[str, str] | None = None) -> None:
+        paths = {_as_heard(path): name for path, name in names.items()}
+        values = {_as_heard(value): f"${name}" for name, value in (secrets or {}).items()}
+        # A program that fits its output to a terminal's width folds a long key.
+        patterns = {"\n?".join(map(re.escape, value)): values[value] for value in _longest_first(values)}
+        patterns |= {rf"{re.escape(path)}(?![\w-])": paths[path] for path in _longest_first(paths)}
+        self._names = {re.compile(pattern): name for pattern, name in patterns.items()}
+        self._private = re.compile("|".join(patterns))
+        self._lookahead = max([*map(len, paths), *(2 * len(value) for value in values)]) + 1
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._undecided = ""
         self._limit = limit
@@ -31,10 +35,11 @@ class Transcript:
         text = self._undecided + self._decoder.decode(chunk, final)
         decided = len(text) if final else max(0, len(text) - self._lookahead)
         pieces, position = [], 0
-        for match in self._path.finditer(text):
+        for match in self._private.finditer(text):
             if match.start() >= decided:
                 break
-            pieces += [text[position : match.start()], self._names[match[0]]]
+            name = next(name for pattern, name in self._names.items() if pattern.match(text, match.start()))
+            pieces += [text[position : match.start()], name]
             position = match.end()
         decided = max(decided, position)
         self._undecided = text[decided:]
@@ -53,6 +58,14 @@ class Transcript:
         self._size += len(data)
         self._head += data[: self._limit - len(self._head)]
         self._tail = (self._tail + data)[-self._limit - 1 :]
+
+
+def _as_heard(text: str | Path) -> str:
+    return os.fsencode(text).decode(errors="replace")
+
+
+def _longest_first(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=len, reverse=True)
 
 
 def _without_first_word(data: bytes) -> bytes:

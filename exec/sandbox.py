@@ -57,6 +57,8 @@ class Job:
     readable: Sequence[Path] = ()
     """Only for an outside agent: where it is installed. Seen read-only at the same paths."""
     cancel: threading.Event | None = None
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    """Values by name. Output shows each as `$NAME`."""
 
 
 class Stop(StrEnum):
