@@ -21,7 +21,10 @@ def caveats(found: Sequence[Found], groups: Sequence[Group]) -> Iterator[tuple[s
     if count := sum(trial.condition.unsandboxed for trial in trials):
         yield f"Unsandboxed: {counted(count, 'trial')}.", "The program could have read the answers."
     if count := sum(not trial.condition.blind and not trial.condition.unsandboxed for trial in trials):
-        yield f"Not blind: {counted(count, 'trial')}.", "The agent had the network, or a person's advice."
+        yield (
+            f"Not blind: {counted(count, 'trial')}.",
+            "The agent ran outside the sandbox's rules, or a person advised it.",
+        )
     if count := sum(trial.condition.has_reference is False for trial in trials):
         yield f"No reference: {counted(count, 'trial')}.", "There, the right number for a wrong reason is verified."
     if count := sum(trial.result is None for trial in found):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from evals.jobs.plan import JOB, planned_trials
+from evals.jobs.plan import JOB, TRIALS, planned_trials
+from evals.jobs.slot import RETRIES
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record
 from evals.report.naming import distinct
 from evals.result import Result
@@ -53,7 +54,9 @@ def _checked(folder: Path) -> Path:
         raise BadFolder(f"{folder} is not a folder. Name a job, a trial, or a folder of them")
     if trial := _trial_around(folder):
         raise BadFolder(f"{folder} is inside a trial, where an agent may have written anything. Name {trial}")
-    return folder.resolve()
+    real = folder.resolve()
+    in_job = real.name in (TRIALS, RETRIES) and (real.parent / JOB).exists()
+    return real.parent if in_job else real  # only the job's plan knows all its trials
 
 
 def _trial_around(folder: Path) -> Path | None:
@@ -66,6 +69,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, TrialSpec | Non
         return
     seen.add(folder.resolve())
     if (folder / JOB).exists():
+        seen.add((folder / RETRIES).resolve())  # attempts, which their trial's result takes in
         for trial, spec in planned_trials(folder).items():
             seen.add(trial.resolve())
             yield trial, spec
@@ -89,4 +93,5 @@ def _read(name: str, folder: Path, spec: TrialSpec | None) -> Found:
         spec = read_record(folder / SPEC, TrialSpec)
     if problem or spec is None:
         return Found(name, folder, Gap.UNREADABLE, spec, problem=problem or f"{SPEC} is missing or cannot be read")
-    return Found(name, folder, Gap.UNFINISHED if (folder / SPEC).exists() else Gap.NOT_STARTED, spec)
+    started = (folder / SPEC).exists() or (folder.parent.parent / RETRIES / folder.name).exists()
+    return Found(name, folder, Gap.UNFINISHED if started else Gap.NOT_STARTED, spec)

@@ -23,7 +23,7 @@ COLUMNS = {
     **dict.fromkeys(("scripted", "blind", "has_reference"), "boolean"),
     **dict.fromkeys(("sandbox", "ending", "metric"), "string"),
     **dict.fromkeys(("value", "claimed", "tolerance", "agreement"), "Float64"),
-    **dict.fromkeys(("condition", "task_hash", "message"), "string"),
+    **dict.fromkeys(("condition", "task_hash", "message", "warnings"), "string"),
     **{f"{role}_{name}": kind for role in Role for name, kind in (("tokens", "Int64"), ("cost_usd", "Float64"))},
 }
 
@@ -45,9 +45,10 @@ def as_csv(frame: pd.DataFrame) -> str:
 def spending(found: Found) -> Usage | None:
     """An outside agent calls its model itself, so where nothing was recorded, nothing is known."""
     result = found.result
-    if result is None or (isinstance(result.config.player, AgentCommand | Client) and result.total == Usage()):
+    if result is None:
         return None
-    return result.total
+    outside = isinstance(result.config.player, AgentCommand | Client)
+    return None if outside and not (result.total.tokens or result.total.cost_usd) else result.total
 
 
 def _identity(found: Found) -> dict[str, object]:
@@ -81,6 +82,7 @@ def _outcome(found: Found) -> dict[str, object]:
         **{name: getattr(verdict, name) for name in ("metric", "value", "claimed", "tolerance", "agreement")},
         "reason": verdict.reason and str(verdict.reason),
         "message": verdict.message,
+        "warnings": " | ".join(result.warnings),
         "blind": None if verdict.status is Status.ERROR else verdict.blind,
         "has_reference": result.has_reference,
         "metric_only_pass": verdict.status is Status.VERIFIED or verdict.reason is Reason.DISAGREES_WITH_REFERENCE,

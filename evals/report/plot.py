@@ -1,13 +1,15 @@
 """Where the marks of a plot of spending against success go."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from evals.report.figures import dollars
 from evals.report.measures import Group
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 490, 34, 254
-LABEL_SIZE = 15
+LABEL_SIZE = 17
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Point:
     y: float
     low: float
     high: float
-    label_y: float
+    label: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,26 @@ class Plot:
 
 def plots(groups: Sequence[Group]) -> list[Plot]:
     return [
-        _plot(groups, "cost_usd", "Cost a trial", lambda amount: f"${amount:,.10f}".rstrip("0").rstrip(".")),
+        _plot(groups, "cost_usd", "Cost a trial", _dollars),
         _plot(groups, "tokens", "Tokens a trial", _tokens),
     ]
 
 
 def _plot(groups: Sequence[Group], column: str, title: str, written: Callable[[float], str]) -> Plot:
     amounts = [group.for_each_trial(column) for group in groups]
-    ticks = _ticks(max((amount for amount in amounts if amount), default=4))
+    most = max((amount for amount in amounts if amount), default=0)
+    ticks = _ticks(most) if most else [0.0]
 
     def x_of(amount: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * amount / ticks[-1], 1)
+        return round(LEFT + (RIGHT - LEFT) * amount / (ticks[-1] or 1), 1)
 
+    spots = {
+        at: (x_of(amount), _y_of(groups[at].rate.value)) for at, amount in enumerate(amounts) if amount is not None
+    }
     points: list[Point] = []
-    for number, (group, amount) in enumerate(zip(groups, amounts, strict=True), 1):
-        if amount is not None:
-            x, rate = x_of(amount), group.rate
-            y = _y_of(rate.value)
-            points.append(Point(number, group, x, y, _y_of(rate.low), _y_of(rate.high), _free_y(x, y, points)))
+    for at, (x, y) in spots.items():
+        label = _free_spot(x, y, [*spots.values(), *(point.label for point in points)])
+        points.append(Point(at + 1, groups[at], x, y, _y_of(groups[at].rate.low), _y_of(groups[at].rate.high), label))
     return Plot(
         title=title,
         points=points,
@@ -71,12 +75,16 @@ def _ticks(most: float) -> list[float]:
     return [step * at for at in range(math.ceil(most / step) + 1)]
 
 
-def _free_y(x: float, y: float, earlier: Sequence[Point]) -> float:
-    """A label that would cover another moves towards the middle."""
-    step = LABEL_SIZE if y < (TOP + BOTTOM) / 2 else -LABEL_SIZE
-    while any(abs(x - other.x) < LABEL_SIZE and abs(y - other.label_y) < LABEL_SIZE - 1 for other in earlier):
-        y += step
-    return y
+def _free_spot(x: float, y: float, taken: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """For a label: the nearest place to the right of its point that covers nothing."""
+    steps = sorted(itertools.product(range(1, 4), range(-4, 5)), key=lambda step: math.hypot(*step))
+    near = [(round(x + across * LABEL_SIZE, 1), round(y + down * LABEL_SIZE, 1)) for across, down in steps]
+    inside = [spot for spot in near if spot[0] <= RIGHT + LABEL_SIZE and TOP <= spot[1] <= BOTTOM]
+    return next((spot for spot in inside if all(math.dist(spot, other) > LABEL_SIZE - 1 for other in taken)), near[0])
+
+
+def _dollars(amount: float) -> str:
+    return dollars(amount) if amount >= 1 or not amount else "$" + f"{amount:.10f}".rstrip("0").ljust(4, "0")
 
 
 def _tokens(amount: float) -> str:

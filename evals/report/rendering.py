@@ -1,6 +1,7 @@
 """The report as Markdown, and as one page that loads nothing."""
 
 import base64
+import functools
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,28 +37,41 @@ class Report:
 
 
 def as_markdown(report: Report) -> str:
-    environment = _environment().overlay(finalize=lambda value: markdown_text(_text(value)))
-    return environment.get_template("RESULTS.md.jinja").render(report=report)
+    return _markdown().get_template("RESULTS.md.jinja").render(report=report)
 
 
 def as_page(report: Report) -> str:
+    script = (files(__package__) / "templates" / "page.js").read_text("utf-8")
+    page = (
+        _html()
+        .get_template("page.html.jinja")
+        .render(
+            report=report,
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            plots=plot.plots(report.groups),
+            frame=plot,
+            figures=figures,
+            numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},
+            bound=bound_for(len(report.trials)),
+            transcript=transcript,
+            spending=spending,
+        )
+    )
+    return printable(page)
+
+
+@functools.cache
+def _markdown() -> jinja2.Environment:
+    return _environment().overlay(finalize=lambda value: markdown_text(_text(value)))
+
+
+@functools.cache
+def _html() -> jinja2.Environment:
     environment = _environment().overlay(autoescape=True)
     environment.tests |= {"condition": lambda c: isinstance(c, Condition), "bar": lambda c: isinstance(c, Bar)}
     environment.filters["text"] = _text
-    script = (files(__package__) / "templates" / "page.js").read_text("utf-8")
-    page = environment.get_template("page.html.jinja").render(
-        report=report,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        plots=plot.plots(report.groups),
-        frame=plot,
-        figures=figures,
-        numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},
-        bound=bound_for(len(report.trials)),
-        transcript=transcript,
-        spending=spending,
-    )
-    return printable(page)
+    return environment
 
 
 def _environment() -> jinja2.Environment:

@@ -179,5 +179,5 @@ def gaps(placed: Sequence[Placed], strays: Sequence[Found]) -> Table:
         if trial.found.result is None
     ]
     rows += [["unknown, so in no rate", "unknown", found.name, str(found.status)] for found in strays]
-    note = "blindrepro resume finishes a job or a trial. For an unreadable one, trials.csv gives the cause."
+    note = "The resume command finishes a job or a trial. For an unreadable one, trials.csv gives the cause."
     return Table("Trials with no result", note, ("Condition", "Task", "Trial", "State"), "llll", rows)

@@ -1,5 +1,7 @@
 """A trial's events as the page shows them, within a bound."""
 
+import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -53,7 +55,7 @@ def bound_for(trials: int) -> int:
 def transcript(folder: Path, bound: int) -> list[Entry]:
     """Long blocks are shortened first, and diffs least. Only then are steps left out, from the middle."""
     try:
-        entries = [entry for event in events.read_events(folder / EVENTS) for entry in _entries(event)]
+        entries = [entry for event in _calls_first(events.read_events(folder / EVENTS)) for entry in _entries(event)]
         entries += _program(folder / PROGRAM)
     except (msgspec.DecodeError, UnicodeDecodeError, OSError) as error:
         return [Entry(Kind.TROUBLE, "The transcript cannot be read", body=str(error))]
@@ -74,6 +76,15 @@ def _fitting(entries: Sequence[Entry], room: int) -> list[Entry]:
     return kept
 
 
+def _calls_first(happened: list[events.Event]) -> list[events.Event]:
+    """A call is logged once it has ended, after the change that it made. A reader expects the cause first."""
+    ordered = happened.copy()
+    for at, (one, following) in enumerate(itertools.pairwise(happened)):
+        if isinstance(one, events.ProgramChanged) and isinstance(following, events.ToolUsed):
+            ordered[at : at + 2] = following, one
+    return ordered
+
+
 def _entries(event: events.Event) -> Iterator[Entry]:
     match event:
         case events.RoleStarted():
@@ -84,7 +95,8 @@ def _entries(event: events.Event) -> Iterator[Entry]:
             in_diff = () if event.failed else ("source", "old", "new")
             arguments = _fields({name: value for name, value in event.arguments.items() if name not in in_diff})
             body = f"{arguments}\n\n{event.output}" if len(arguments) > _LINE_CHARS else event.output
-            yield Entry(Kind.TOOL, event.tool + (" (refused)" if event.failed else ""), arguments, body)
+            title = event.tool + (" (refused)" if event.failed else "")
+            yield Entry(Kind.TOOL, title, re.sub(r"\n(?=\w)", ", ", arguments), body)
         case events.ProgramChanged():
             yield Entry(Kind.DIFF, f"{PROGRAM} changes", body=event.diff)
         case events.RoleEnded(note=dict() as note):

@@ -51,6 +51,6 @@ def _summary(found: Sequence[Found], groups: Sequence[Group]) -> str:
     """Counts only: a rate over all trials would pool what the tables keep apart."""
     tasks = {trial.task.name for group in groups for trial in group.trials}
     counts = Counter(trial.status for trial in found)
-    unjudged = [f"{counts[kind]:,} {kind.replace('_', ' ')}" for kind in (Status.ERROR, *Gap) if counts[kind]]
+    unjudged = [f"{kind.replace('_', ' ')}: {counts[kind]:,}" for kind in (Status.ERROR, *Gap) if counts[kind]]
     size = f"{counted(len(found), 'trial')} of {counted(len(tasks), 'task')} in {counted(len(groups), 'condition')}"
     return f"{size} ({', '.join(unjudged)})." if unjudged else f"{size}."

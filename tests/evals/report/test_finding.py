@@ -1,6 +1,8 @@
 import pytest
 
+from agent.usage import Usage
 from evals.jobs.plan import JOB, Job, Plan, PlannedTask, planned_trials
+from evals.jobs.slot import Slot
 from evals.records import BadFolder, write_record
 from tests.evals.report.stored import report, spec_of, store
 
@@ -46,6 +48,22 @@ def test_every_planned_trial_is_counted_and_those_with_no_result_are_named(tmp_p
     }
     assert [row["status"] for row in written.rows] == ["verified", "unfinished", "unreadable", "not_started"]
     assert "result.json cannot be read" in written.rows[2]["message"]
+    assert report(tmp_path / "trials").rows == written.rows
+
+
+def test_the_attempts_of_a_retried_trial_are_not_trials_of_their_own(tmp_path):
+    task = PlannedTask(name="a", address="a", hash="hash-a")
+    write_record(tmp_path / JOB, Job(plan=Plan(tasks=(task,), players=(spec_of().player,)), plan_hash=""))
+    ((folder, spec),) = planned_trials(tmp_path).items()
+    slot = Slot(tmp_path, folder.name, spec)
+    store(slot.working, "error", spec, usage={"reproducer": Usage(cost_usd=1.0)})
+    slot.begin(retries=1)
+    store(slot.working, "verified", spec, usage={"reproducer": Usage(cost_usd=2.0)})
+    assert [row["status"] for row in report(tmp_path).rows] == ["unfinished"]
+    slot.settle()
+    (row,) = report(tmp_path).rows
+    assert (row["status"], row["cost_usd"]) == ("verified", "3.0")
+    assert "run again" in row["warnings"]
 
 
 def test_a_trial_with_no_readable_record_is_still_named(tmp_path):

@@ -76,6 +76,7 @@ def test_a_cell_opens_a_real_trial_with_its_roles_calls_patch_log_and_verdict(tm
     text = opened_text(page)
     for part in ("scripted", "Reproducer", "Repair", "patch_program", "KeyError: 'y'", "200 of 200 predictions match"):
         assert part in text
+    assert text.index("write_program") < text.index("program.py changes")
     assert 'sample["y"]' in page.inner_text("dialog del")
     assert 'sample["x"]' in page.locator("dialog ins").last.inner_text()
     page.keyboard.press("Escape")
