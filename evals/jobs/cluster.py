@@ -2,6 +2,7 @@
 shared folder, and its keys from its own environment."""
 
 import functools
+import logging
 import secrets
 import threading
 from collections.abc import Callable
@@ -63,6 +64,8 @@ class Cluster:
         return ticket, functools.partial(self._outcome, ticket)
 
     def close(self) -> None:
+        if self._client.status != "running":  # Dask would log a traceback for the reconnection that this cuts short
+            logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._client.close()
 
     def _outcome(self, ticket: Ticket) -> Outcome:

@@ -15,6 +15,13 @@ pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed", reason='needs pip install ".[cluster]"')
 cloudpickle = pytest.importorskip("cloudpickle")
 LOOKS = chat(call("list_files"))
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "protocol": "tcp",
+    "processes": True,
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -22,15 +29,7 @@ def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("workers")
     (home / ".env").write_text("LLM_API_KEY=sk-of-the-workers\n")
     with contextlib.chdir(home):
-        local = distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            protocol="tcp",
-            processes=True,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        )
+        local = distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK)
     with local:
         yield local
 
@@ -99,3 +98,15 @@ def test_a_trial_that_dask_gives_up_on_is_an_error_with_its_cost(cluster, toy, j
     assert lost["total"]["cost_usd"] == pytest.approx(CALL_COST)
     ended = summary("resume", job, "--retry-errors")
     assert (ended["verified"], ended["cost_usd"]) == (1, pytest.approx(2 * CALL_COST))
+
+
+def test_a_scheduler_that_goes_away_ends_the_run_with_a_message_and_spoils_no_trial(toy, job):
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as empty:
+        arguments = ["ablate", toy, "--pipeline", "nothing", "-o", job, "--scheduler", empty.scheduler_address]
+        with started(*arguments, cwd=job.parent) as process:
+            wait_until(lambda: empty.scheduler.tasks, process)
+            empty.close()
+            said = process.communicate(timeout=90)[1]
+    assert process.returncode == 3 and "waiting for a Dask worker" in said and "scheduler has gone" in said
+    assert "Traceback" not in said and statuses(job) == []
+    assert summary("resume", job)["rejected"] == 1
