@@ -128,7 +128,7 @@ def _players(request: "Request") -> list["Player"]:
     for agent in request.agents:
         from evals.agent_command import command_player
 
-        players.append(command_player(agent.command, agent.pass_env, [Path(path) for path in agent.paths], agent.name))
+        players.append(command_player(agent.command, agent.pass_env, agent.paths, agent.name))
     return players
 
 

@@ -15,6 +15,7 @@ from evals.jobs.slot import Slot
 from evals.records import RESULT, BadFolder
 from evals.result import Result
 from evals.running import check_player, play
+from evals.spec import Roles
 from exec.sandbox import Progress, SandboxError
 from tasks.errors import InvalidTask, PreparationError
 from tasks.preparation import Prepared
@@ -109,7 +110,8 @@ def _attempt(slot: Slot, preparation: _Preparation, halted: Callable[[], bool]) 
     """Returns the fault, if the trial came to no result."""
 
     def halt_before_a_call(event: Event) -> None:
-        if isinstance(event, RoleStarted | ToolUsed | CallFailed) and halted():
+        """An outside agent's work is logged only once it is done and paid for, so that is left to be judged."""
+        if isinstance(slot.spec.player, Roles) and isinstance(event, RoleStarted | ToolUsed | CallFailed) and halted():
             raise Halted
 
     try:

@@ -1,5 +1,6 @@
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -121,3 +122,16 @@ def test_a_missing_cluster_extra_says_what_to_install(toy, job, monkeypatch):
     refused = command("ablate", toy, "--config", "keyless", "--scheduler", "tcp://127.0.0.1:9", "-o", job)
     assert refused.exit_code == 2 and 'pip install ".[cluster]"' in refused.stderr
     assert not job.exists()
+
+
+def test_the_file_in_the_manual_plans_what_it_says(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "ablations.md").read_text()
+    (tmp_path / "a.yaml").write_text(manual.partition("```yaml\n")[2].partition("```")[0])
+    plan = summary("ablate", "--config", "a.yaml", "--dry-run")
+    assert (plan["planned"], plan["cost_limit"]) == ((3 * 2 + 1) * 5, 20)
+
+
+def test_agents_in_the_file_are_reported_under_their_names(toy, tmp_path):
+    (tmp_path / "a.yaml").write_text("agents:\n- {command: 'true', name: idle}\n- {command: 'false'}\n")
+    plan = summary("ablate", toy, "--config", "a.yaml", "--dry-run")
+    assert conditions(plan) == [("command", "idle"), ("command", "false")]

@@ -173,3 +173,16 @@ def test_a_job_flag_on_one_trial_is_refused(toy, job):
     trial = job / "trials" / "toy.c1-nothing.r1"
     assert "are for jobs" in command("resume", trial, "--retry-errors").stderr
     assert json.loads(command("resume", trial, "--json").stdout)["reason"] == "no_program"
+
+
+def test_another_agent_is_a_condition_whose_cost_is_unknown_and_whose_key_is_not_stored(toy, job, monkeypatch):
+    monkeypatch.setenv("AGENT_KEY", "sk-of-the-agent")
+    (home := job.parent / "agent").mkdir()
+    (home / "answer.py").write_text(HONEST)
+    script = f'test -n "$AGENT_KEY" && cp {home}/answer.py program.py'
+    agent = ["--agent-command", script, "--pass-env", "AGENT_KEY", "--agent-path", home]
+    assert "is not known" in command("ablate", toy, *agent, "--job-cost-limit", 1, "-o", job).stderr
+    ended = summary("ablate", toy, "--pipeline", "nothing", *agent, "-o", job)
+    assert [(one["pipeline"], one["verified"]) for one in ended["conditions"]] == [("nothing", 0), ("command", 1)]
+    assert ended["cost_usd"] is None and summary("resume", job) == ended
+    assert not any(b"sk-of" in file.read_bytes() for file in job.rglob("*") if file.is_file())
