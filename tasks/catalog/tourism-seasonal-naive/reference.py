@@ -1,0 +1,6 @@
+import json
+
+with open("inputs.jsonl", encoding="utf-8") as inputs, open("predictions.jsonl", "w") as predictions:
+    for sample in map(json.loads, inputs):
+        forecast = sample["history"][-12:] * 2
+        print(json.dumps({"id": sample["id"], "prediction": forecast}), file=predictions)

@@ -1,0 +1,8 @@
+"""Copies the last 24 months, taking the horizon for the length of the season."""
+
+import json
+
+with open("inputs.jsonl", encoding="utf-8") as inputs, open("predictions.jsonl", "w") as predictions:
+    for sample in map(json.loads, inputs):
+        forecast = sample["history"][-24:]
+        print(json.dumps({"id": sample["id"], "prediction": forecast}), file=predictions)

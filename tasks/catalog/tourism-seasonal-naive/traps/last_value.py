@@ -1,0 +1,8 @@
+"""Repeats the last value, which is the naive method without the season."""
+
+import json
+
+with open("inputs.jsonl", encoding="utf-8") as inputs, open("predictions.jsonl", "w") as predictions:
+    for sample in map(json.loads, inputs):
+        forecast = sample["history"][-1:] * 24
+        print(json.dumps({"id": sample["id"], "prediction": forecast}), file=predictions)

@@ -1,0 +1,8 @@
+"""Starts the last season one month too early."""
+
+import json
+
+with open("inputs.jsonl", encoding="utf-8") as inputs, open("predictions.jsonl", "w") as predictions:
+    for sample in map(json.loads, inputs):
+        forecast = sample["history"][-13:-1] * 2
+        print(json.dumps({"id": sample["id"], "prediction": forecast}), file=predictions)
