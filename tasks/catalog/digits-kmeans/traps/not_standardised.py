@@ -1,0 +1,18 @@
+"""Clusters the raw pixels."""
+
+import json
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    samples = [json.loads(line) for line in inputs]
+
+pixels = np.array([sample["pixels"] for sample in samples], dtype=float)
+centres = PCA(n_components=10).fit(pixels).components_
+clusters = KMeans(n_clusters=10, init=centres, n_init=1).fit_predict(pixels)
+
+with open("predictions.jsonl", "w") as predictions:
+    for sample, cluster in zip(samples, clusters.tolist(), strict=True):
+        print(json.dumps({"id": sample["id"], "prediction": cluster}), file=predictions)
