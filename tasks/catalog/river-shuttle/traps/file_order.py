@@ -1,0 +1,16 @@
+"""Takes the order of the input file for the order of the stream."""
+
+import json
+
+from river import anomaly, preprocessing
+
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    stream = [json.loads(line) for line in inputs]
+
+model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(seed=42)
+with open("predictions.jsonl", "w") as predictions:
+    for sample in stream:
+        reading = {f"f{number}": sample[f"f{number}"] for number in range(1, 10)}
+        score = model.score_one(reading)
+        model.learn_one(reading)
+        print(json.dumps({"id": sample["id"], "prediction": score}), file=predictions)

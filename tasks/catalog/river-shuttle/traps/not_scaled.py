@@ -1,0 +1,16 @@
+"""Leaves out the scaler, though the trees assume features between 0 and 1."""
+
+import json
+
+from river import anomaly
+
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    stream = sorted(map(json.loads, inputs), key=lambda sample: sample["position"])
+
+model = anomaly.HalfSpaceTrees(seed=42)
+with open("predictions.jsonl", "w") as predictions:
+    for sample in stream:
+        reading = {f"f{number}": sample[f"f{number}"] for number in range(1, 10)}
+        score = model.score_one(reading)
+        model.learn_one(reading)
+        print(json.dumps({"id": sample["id"], "prediction": score}), file=predictions)
