@@ -2,6 +2,7 @@
 
 import io
 import math
+import tokenize
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,7 +23,10 @@ def npy_header(data: bytes) -> tuple[tuple[int, ...], bool, np.dtype, int]:
     """The shape, whether the order is Fortran's, the type, and where the values start."""
     stream, layout = io.BytesIO(data), np.lib.format
     read = layout.read_array_header_1_0 if layout.read_magic(stream) == (1, 0) else layout.read_array_header_2_0
-    return *read(stream), stream.tell()
+    try:
+        return *read(stream), stream.tell()
+    except (SyntaxError, TypeError, tokenize.TokenError) as error:
+        raise ValueError("its header is damaged") from error
 
 
 def npy_blocks(name: str, data: bytes) -> Blocks:
@@ -31,7 +35,10 @@ def npy_blocks(name: str, data: bytes) -> Blocks:
     array = np.frombuffer(data, dtype, math.prod(shape), start).reshape(shape, order="F" if fortran else "C")
     for field, values in [(f"{name}.{field}", array[field]) for field in dtype.names or ()] or [(name, array)]:
         if values.dtype.kind in "US":
-            texts = [cell.decode("latin-1") if isinstance(cell, bytes) else cell for cell in values.ravel().tolist()]
+            # NumPy's own conversion crashes on a damaged character.
+            cells = np.frombuffer(values.tobytes(), f"V{values.itemsize}").tolist()
+            texts = [cell.decode("utf-32" if values.dtype.kind == "U" else "utf-8", "replace") for cell in cells]
+            texts = [text.rstrip("\0") for text in texts]
             yield field, as_numbers(texts).reshape(values.shape)
         elif values.dtype.kind in "biuf":
             yield field, values

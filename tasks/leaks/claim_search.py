@@ -40,6 +40,8 @@ _WORDS = {
 _ANY_RESULT = re.compile(r"(?:score|perf|result|metric|best|achiev|reach|report|publish|expect)[^\n0-9]{0,24}\Z")
 _PROSE_BEFORE = re.compile(r"(?:[^\W\d]{2}[,:]? [^\W\d]+:? |#+ ?|// ?)[(*~`$\N{ALMOST EQUAL TO}]*\Z")
 _PROSE_AFTER = re.compile(r"[)*`$]* [^\W\d]{2,} [^\W\d]{2}")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])(?!Error)")
+"""Splits valAcc, and leaves ValueError, which is no error rate."""
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _DOCUMENTS = {".md", ".rst", ".txt", ".tex", ".html", ".ipynb", ".log", ".out", ".rmd", ".adoc", ""}
 _DATA = {".csv", ".tsv", ".jsonl", ".ndjson", ".ts", ".arff", ".dat", ".data"}
@@ -52,7 +54,7 @@ class Genre(Enum):
 
 
 def genre_of(name: str) -> Genre:
-    suffix = PurePosixPath(name).suffix.lower()
+    suffix = ".csv" if name.endswith("-info/RECORD") else PurePosixPath(name).suffix.lower()
     return Genre.DOCUMENT if suffix in _DOCUMENTS else Genre.DATA if suffix in _DATA else Genre.OTHER
 
 
@@ -106,7 +108,8 @@ class ClaimSearch:
 
 
 def _sides(mention: Mention, text: str) -> tuple[str, str]:
-    return text[max(0, mention.start - 100) : mention.start].lower(), text[mention.end : mention.end + 100].lower()
+    before, after = text[max(0, mention.start - 100) : mention.start], text[mention.end : mention.end + 100]
+    return _HUMP.sub("_", before).lower(), _HUMP.sub("_", after).lower()
 
 
 def _beside(before: str, after: str) -> str:

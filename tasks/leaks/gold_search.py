@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from tasks.leaks.likeness import RunSearch, encodes, has_telling_order
+from tasks.leaks.likeness import RunSearch, encodes, has_telling_order, is_beyond_chance
 from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, is_text
 from verify.gold import Gold
 from verify.metrics import ANSWER
@@ -50,10 +50,12 @@ class _Key:
         places, first = np.unique(places[rows], return_index=True)
         return self.samples[places], rows[first]
 
-    @property
-    def counts_rows(self) -> bool:
-        """Any other split may be numbered the same way."""
-        return bool((np.diff(self.values) == 1).all())
+    def can_tell(self, gold: Array) -> bool:
+        """Any other split may number its rows the same way, and any table may hold a few of the same numbers."""
+        if (np.diff(self.values) == 1).all():
+            return has_telling_order(gold)
+        hashed = np.median(np.abs(self.values)) > 1 << 32
+        return bool(hashed) or is_beyond_chance(gold)
 
 
 class GoldSearch:
@@ -97,7 +99,7 @@ class GoldSearch:
     def _joined(self, key: _Key, samples: Array, rows: Array, columns: dict[str, Array], on: Array) -> str | None:
         for answers in self._answers:
             gold = answers.values[samples]
-            if key.counts_rows and not has_telling_order(gold):
+            if not key.can_tell(gold):
                 continue
             for name, column in columns.items():
                 if column is not on and encodes(column[rows], gold, numeric=answers.numeric, literal_bits=3):

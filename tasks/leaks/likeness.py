@@ -43,7 +43,13 @@ def has_telling_order(gold: Array) -> bool:
     spelled = codes.astype(np.int32).tobytes()
     if np.count_nonzero(steps) < 1.5 * len(sizes) + 4 or spelled.find(spelled[: len(gold) // 2 * 4], 4) >= 0:
         return False
-    return _entropy(sizes) * (len(gold) - len(sizes)) >= ORDER_BITS
+    return is_beyond_chance(gold)
+
+
+def is_beyond_chance(gold: Array) -> bool:
+    """Whether there is so much of it that none of the many columns in an environment matches by luck."""
+    sizes = np.unique(gold, return_counts=True)[1]
+    return len(sizes) >= 10 or _entropy(sizes) * (len(gold) - len(sizes)) >= ORDER_BITS
 
 
 class RunSearch:

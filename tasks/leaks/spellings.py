@@ -106,9 +106,9 @@ class Spellings:
         whole, part, text = number["whole"], number["part"], number.string
         if not (whole or number["point"] == "."):
             return None
-        # Among other numbers, a comma separates: 12,93,58 is a row of data.
-        around = text[max(0, number.start() - 2) : number.start()] + " " + text[number.end() : number.end() + 2]
-        if number["point"] == "," and re.search(r"[0-9],\s|\s,[0-9]", around):
+        # Among other numbers or after a hash, a comma separates: 12,93,58 and Mf93,58 are rows of data.
+        around = text[max(0, number.start() - 2) : number.start()] + "\0" + text[number.end() : number.end() + 2]
+        if number["point"] == "," and re.search(r"(?:[0-9],|\w)\0|\0,[0-9]", around):
             return None
         written = Decimal(f"{whole or 0}.{part or ''}e{number['power'] or 0}")
         for form in self._forms:

@@ -16,7 +16,7 @@ from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, tables_of
 from verify.values import Array
 
 MOST_FIELDS = 32
-"""An object with more keys than this, and than it has siblings, maps ids to values."""
+"""An object with more keys than this, which few others share, maps ids to values."""
 MOST_DEPTH = 8
 _PREAMBLE = re.compile(r"(?:[ \t\r]*(?:[#@%].*)?\n)*")
 _LIST = re.compile(r"[\[(]([^\[\]()]{40,})[\])]")
@@ -54,7 +54,7 @@ def json_blocks(values: list[Any], path: str = "", depth: int = 0) -> Iterator[t
             yield from json_blocks(list(chain.from_iterable(lists)), f"{path}[]", depth + 1)
     keys = dict.fromkeys(chain.from_iterable(objects))
     flat = len(objects) == 1 and not any(isinstance(value, dict | list) for value in objects[0].values())
-    if flat or len(keys) > max(MOST_FIELDS, len(objects)):
+    if flat or (len(keys) > MOST_FIELDS and sum(map(len, objects)) < LEAST_ROWS * len(keys)):
         yield f"{path} keys".strip(), as_numbers(list(chain.from_iterable(objects)))
         yield from json_blocks([value for item in objects for value in item.values()], path, depth + 1)
         return

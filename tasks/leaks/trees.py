@@ -17,7 +17,7 @@ from tasks.leaks.gold_search import GoldSearch
 from tasks.leaks.tables import Table, as_numbers
 from verify.wording import show
 
-VERSION = 2
+VERSION = 3
 """Part of every cache key of the scan. Raise it when the scan would find something else."""
 MOST_TREE_BYTES = 8 << 30
 _ANY_NUMBER = re.compile(r"[0-9](?:[.,][0-9]|\s?\\?%|\s*/\s*[0-9]| of | out | per)|\.[0-9]|[0-9]{3}")

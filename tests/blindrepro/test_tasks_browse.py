@@ -1,0 +1,24 @@
+import json
+
+import pytest
+
+from tasks.task import catalog_names
+from tests.toy import blindrepro
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_list_names_every_task_and_no_claim(tmp_path):
+    listed = blindrepro("tasks", "list", "--json", cwd=tmp_path).stdout
+    assert [entry["name"] for entry in json.loads(listed)] == catalog_names()
+    assert "0.492" not in listed + blindrepro("tasks", "list", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_show_keeps_the_claim_and_its_source_hidden_unless_asked(tmp_path, form):
+    hidden = blindrepro("tasks", "show", "vader-nyt", *form, cwd=tmp_path).stdout
+    asked = blindrepro("tasks", "show", "vader-nyt", "--claim", *form, cwd=tmp_path).stdout
+    assert "rule-based sentiment analyser" in hidden
+    for secret in ("0.492", "Table 4"):
+        assert secret in asked
+        assert secret not in hidden

@@ -1,0 +1,37 @@
+import json
+
+import numpy as np
+import pytest
+
+from tasks.leaks.claim_search import ClaimSearch
+from tasks.leaks.gold_search import GoldSearch
+from tasks.leaks.tables import as_numbers
+from tasks.leaks.trees import Scanner
+from verify.gold import Gold
+from verify.rules import Claim, Kind, Shape
+from verify.samples import read_samples
+
+
+@pytest.fixture
+def scan_files(tmp_path):
+    """Scans files as an asset, for a task with this gold and these inputs and a claimed accuracy of 0.9358."""
+
+    def scan(files, gold, inputs=None, seen_as="assets/a"):
+        rows = [{"id": f"q{at}", "gold": value} for at, value in enumerate(gold)]
+        (tmp_path / "samples.json").write_text(json.dumps(rows))
+        samples = read_samples(tmp_path / "samples.json", id="id", inputs=[], gold="gold", group=None)
+        numeric = isinstance(gold[0], float)
+        shape = Shape(type=Kind.NUMBER) if numeric else Shape(type=Kind.LABEL, labels=tuple(sorted(set(gold))))
+        columns = {name: c if isinstance(c, np.ndarray) else as_numbers(c) for name, c in (inputs or {}).items()}
+        answers = Gold.of(samples, shape, "rmse" if numeric else "accuracy")
+        scanner = Scanner(
+            ClaimSearch(Claim(metric="accuracy", value=0.9358, tolerance=0.00005), len(gold)),
+            GoldSearch(answers, columns, {"id": as_numbers(samples.ids)}),
+        )
+        for name, content in files.items():
+            (file := tmp_path / "tree" / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        with np.errstate(all="ignore"):
+            return scanner.tree(tmp_path / "tree", seen_as)
+
+    return scan

@@ -1,0 +1,202 @@
+import gzip
+import io
+import json
+import marshal
+import pickle
+import random
+import struct
+import tarfile
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tasks.leaks import contents
+
+_random = random.Random(0)
+GOLD = _random.choices(range(3), k=200)
+TRAIN = _random.choices(range(3), k=500)
+SCORES = [_random.gauss(3, 1) for _ in GOLD]
+TEXTS = [f'sentence {_random.getrandbits(40):x}, "quoted"' for _ in GOLD]
+ORDER = _random.sample(range(200), 200)
+NAMES = ["cat", "dog", "eel"]
+PIXELS = np.random.default_rng(0).integers(0, 256, (200, 16))
+
+
+def lines(rows):
+    return "".join(f"{row}\n" for row in rows)
+
+
+def saved(save):
+    save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(name, content):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        (item := tarfile.TarInfo(name)).size = len(content)
+        archive.addfile(item, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def kinds(findings):
+    return {leak.kind for leak in findings.leaks}
+
+
+IN_ORDER = {
+    "y.txt": lines(GOLD),
+    "one_line.txt": " ".join(map(str, GOLD)),
+    "renamed.csv": "n,animal\r\n" + lines(f"{n},{NAMES[label]}\r" for n, label in enumerate(GOLD)),
+    "within.tsv": lines(f"x\t{label}" for label in TRAIN + GOLD + TRAIN),
+    "corrected.txt": lines([*TRAIN, *GOLD[:50], (GOLD[50] + 1) % 3, *GOLD[51:]]),
+    "series.ts": "@problemName x\n@data\n" + lines(f"0.5,1.5:{label + 1}" for label in GOLD),
+    "y.json": json.dumps({"splits": {"train": TRAIN, "dev": GOLD}}),
+    "y.jsonl": lines(json.dumps({"meta": {"y": NAMES[label]}}) for label in GOLD),
+    "y.parquet": saved(lambda file: pq.write_table(pa.table({"y": TRAIN + GOLD}), file)),
+    "y.npy": saved(lambda file: np.save(file, GOLD)),
+    "words.npy": saved(lambda file: np.save(file, [NAMES[label] for label in GOLD])),
+    "objects.npy": saved(lambda file: np.save(file, np.array(GOLD, object))),
+    "one_hot.npz": saved(lambda file: np.savez_compressed(file, y=np.eye(3)[GOLD])),
+    "labels-idx1-ubyte.gz": gzip.compress(struct.pack(">II", 2049, 200) + bytes(GOLD)),
+    "list.pkl": pickle.dumps({"labels": GOLD}),
+    "words.pkl": pickle.dumps([NAMES[label] for label in GOLD]),
+    "array.pkl": pickle.dumps(np.array(GOLD), protocol=5),
+    "ind.ty": pickle.dumps(np.eye(3, dtype=np.int32)[GOLD], protocol=2),
+    "y.pt": zipped({"y/data.pkl": pickle.dumps("tensor", 2), "y/data/0": np.array(GOLD, "<i8").tobytes()}),
+    "nested.tar.gz": tarred("in/data.zip", zipped({"y.csv.gz": gzip.compress(lines(GOLD).encode())})),
+    "labels.py": f"LABELS = {GOLD}",
+}
+
+
+@pytest.mark.parametrize("name", IN_ORDER)
+def test_gold_in_task_order_is_found(scan_files, name):
+    findings = scan_files({name: IN_ORDER[name]}, GOLD)
+    assert {(leak.kind, leak.path) for leak in findings.leaks} == {("gold", f"assets/a/{name}")}
+    assert not findings.unread
+
+
+def quoted(text):
+    return '"' + text.replace('"', '""') + '"'
+
+
+REORDERED = {
+    "texts.csv": "sentence,y\n" + lines(f"{quoted(TEXTS[at])},{NAMES[GOLD[at]]}" for at in ORDER),
+    "most.tsv": lines(f"{GOLD[at]}\t{TEXTS[at].upper()}" for at in ORDER[:120]),
+    "by_id.json": json.dumps({f"q{at}": GOLD[at] for at in ORDER}),
+    "pixels.csv": lines(",".join(map(str, [GOLD[at], *PIXELS[at]])) for at in ORDER),
+    "pixels.npz": saved(lambda file: np.savez(file, x=PIXELS[ORDER].reshape(-1, 4, 4), y=np.array(GOLD)[ORDER])),
+    "images.zip": zipped({f"{NAMES[label]}/q{at}.png": "" for at, label in enumerate(GOLD)}),
+}
+
+
+@pytest.mark.parametrize("name", REORDERED)
+def test_gold_reordered_beside_inputs_or_ids_is_found(scan_files, name):
+    assert kinds(scan_files({name: REORDERED[name]}, GOLD, {"text": TEXTS, "pixels": PIXELS})) == {"gold"}
+
+
+def test_gold_beside_features_that_name_a_sample_only_together_is_found(scan_files):
+    features = {"a": [at % 15 for at in range(200)], "b": [at // 15 for at in range(200)]}
+    table = "B;other;y;A\n" + lines(f"{at // 15};x;{GOLD[at]};{at % 15}" for at in ORDER)
+    assert kinds(scan_files({"all.csv": table}, GOLD, features)) == {"gold"}
+
+
+def test_a_folder_for_each_class_is_found(scan_files):
+    findings = scan_files({f"{NAMES[label]}/q{at}.png": "" for at, label in enumerate(GOLD)}, GOLD)
+    assert [leak.path for leak in findings.leaks] == ["assets/a"]
+
+
+@pytest.mark.parametrize("spell", [repr, "{:.3f}".format, lambda score: score / 5])
+def test_numeric_gold_is_found_rounded_or_in_other_units(scan_files, spell):
+    assert kinds(scan_files({"y.txt": lines([*TRAIN, *map(spell, SCORES)])}, SCORES)) == {"gold"}
+
+
+def test_a_training_split_is_no_leak_though_it_repeats_some_samples(scan_files):
+    rows = [f"other {n}\t{label}" for n, label in enumerate(TRAIN)] + [f"{TEXTS[n]}\t{GOLD[n]}" for n in range(30)]
+    assert not scan_files({"train.tsv": lines(rows)}, GOLD, {"text": TEXTS}).leaks
+
+
+def test_the_inputs_without_labels_are_no_leak(scan_files):
+    assert not scan_files({"test.tsv": lines(f"{at}\t{TEXTS[at]}" for at in ORDER)}, GOLD, {"text": TEXTS}).leaks
+
+
+@pytest.mark.parametrize("gold", [sorted(GOLD), [0, 1, 2] * 60, GOLD[:12]], ids=["sorted", "periodic", "short"])
+def test_gold_whose_order_tells_little_does_not_match_a_training_split(scan_files, gold):
+    train = lines(f"{n},{label}" for n, label in enumerate(gold + gold))
+    assert not scan_files({"train.csv": train}, gold, {"position": list(range(len(gold)))}).leaks
+
+
+def test_a_few_small_numbers_beside_a_few_labels_prove_nothing(scan_files):
+    table = lines(f"{x},{x % 2}" for x in range(20))
+    assert not scan_files({"parity.csv": table}, [1, 0, 0, 1, 0, 1], {"x": [1, 4, 6, 9, 12, 17]}).leaks
+
+
+def test_wide_records_are_columns_though_they_are_few(scan_files):
+    records = [{f"f{n}": 0 for n in range(300)} | {"y": label} for label in GOLD]
+    assert kinds(scan_files({"wide.json": json.dumps(records)}, GOLD)) == {"gold"}
+
+
+def test_sorted_gold_is_found_in_a_file_that_is_named_for_it(scan_files):
+    assert kinds(scan_files({"y_test.txt": lines(sorted(GOLD))}, sorted(GOLD))) == {"gold"}
+
+
+HIDDEN_CLAIMS = {
+    "logs.zip": zipped({"run/train.log": "\n\naccuracy 93.58"}),
+    "train.log.gz": gzip.compress(b"accuracy 93.58"),
+    "model.pt": zipped({"model/data.pkl": pickle.dumps({"epoch": 3, "best_acc": 93.58}, 2)}),
+    "scalar.pkl": pickle.dumps({"acc": np.float64(0.9358)}),
+    "note.pkl": pickle.dumps("It reaches 93.58% here.", 0),
+    "model.safetensors": b"\x30" + bytes(7) + b'{"__metadata__": {"accuracy": "0.9358"}}' + bytes(100),
+    "__pycache__/gone.cpython-311.pyc": bytes(16) + marshal.dumps(compile('"Accuracy: 93.58%"', "gone.py", "exec")),
+    "resnet_acc_93.58.pth": b"",
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN_CLAIMS)
+def test_the_claim_is_found_in_archives_checkpoints_bytecode_and_names(scan_files, name):
+    assert kinds(scan_files({name: HIDDEN_CLAIMS[name]}, GOLD)) == {"claim"}
+
+
+def test_a_finding_names_the_member_and_the_line(scan_files):
+    (leak,) = scan_files({"logs.zip": HIDDEN_CLAIMS["logs.zip"]}, GOLD).leaks
+    assert leak.place == "assets/a/logs.zip/run/train.log:3"
+
+
+def test_a_pickle_is_never_loaded(scan_files, tmp_path):
+    class MakesAFolder:
+        def __reduce__(self):
+            return (tmp_path / "loaded").mkdir, ()
+
+    assert kinds(scan_files({"y.pkl": pickle.dumps([MakesAFolder(), GOLD])}, GOLD)) == {"gold"}
+    assert not (tmp_path / "loaded").exists()
+
+
+@pytest.mark.parametrize("name", [name for name in IN_ORDER if isinstance(IN_ORDER[name], bytes)])
+def test_a_damaged_file_does_not_stop_the_scan(scan_files, name):
+    draw, whole, files = random.Random(0), IN_ORDER[name], {"z.md": "accuracy 93.58"}
+    for number in range(24):
+        at = draw.randrange(len(whole) if number % 3 else min(128, len(whole)))
+        files[f"{number}/{name}"] = whole[:at] + (draw.randbytes(1) + whole[at + 1 :] if number % 4 else b"")
+    assert "claim" in kinds(scan_files(files, GOLD))
+
+
+def test_what_is_too_large_or_too_deep_is_reported(scan_files, monkeypatch):
+    monkeypatch.setattr(contents, "MOST_BYTES", 1000)
+    deep = b"0"
+    for _ in range(6):
+        deep = zipped({"a.zip": deep})
+    findings = scan_files({"large.csv.gz": gzip.compress(b"1\n" * 5000), "deep.zip": deep}, GOLD)
+    assert [line.split("/")[2].split(":")[0] for line in findings.unread] == ["deep.zip", "large.csv.gz"]
+
+
+def test_a_second_task_finds_its_own_leak_in_a_tree_that_was_scanned_before(scan_files):
+    assert not scan_files({"y.txt": lines(GOLD), "a.py": "pass"}, TRAIN, seen_as="site-packages").leaks
+    assert kinds(scan_files({}, GOLD, seen_as="site-packages")) == {"gold"}

@@ -1,0 +1,48 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+from tasks.errors import InvalidTask, PreparationError
+from tasks.export import export
+from tasks.preparation import Prepared
+from tasks.task import load_task
+from tests.toy import GOLD, HONEST, blindrepro
+
+pytestmark = pytest.mark.slow
+
+
+def test_predictions_made_from_an_export_are_verified(toy, tmp_path):
+    assert blindrepro("tasks", "export", toy, "out", cwd=tmp_path).returncode == 0
+    files = {file.relative_to(tmp_path / "out").as_posix(): file for file in (tmp_path / "out").rglob("*.*")}
+    assert set(files) == {"TASK.md", "inputs.jsonl", "requirements.txt", "assets/code/rule.py"}
+    assert "0.8" not in files["TASK.md"].read_text()
+    assert json.loads(files["inputs.jsonl"].read_text().splitlines()[0]) == {"id": "row-1000", "x": 1000}
+    subprocess.run([sys.executable, "-c", HONEST], cwd=tmp_path / "out", check=True)
+    assert blindrepro("verify", toy, "out/predictions.jsonl", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("ordered", "name", "warning"),
+    [(False, "r{at}", None), (True, "r{random}", "the order"), (False, "{label}_{at}", "the ids")],
+)
+def test_ids_or_an_order_that_give_away_gold_are_warned_of(toy, tmp_path, ordered, name, warning):
+    draw = random.Random(0)
+    rows = draw.sample(sorted(GOLD.items()), 200)
+    rows = sorted(rows, key=lambda row: row[1]) if ordered else rows
+    ids = [name.format(at=at, label=label, random=draw.getrandbits(40)) for at, (_, label) in enumerate(rows)]
+    lines = [f"{sample},{x},{label}\n" for sample, (x, label) in zip(ids, rows, strict=True)]
+    (toy / "samples.csv").write_text("id,x,label\n" + "".join(lines))
+    warnings = export(Prepared(load_task(toy)), tmp_path / "out")
+    assert [" ".join(text.split()[:2]) for text in warnings] == ([warning] if warning else [])
+
+
+def test_nothing_is_overwritten_and_a_leak_is_not_exported(toy, tmp_path):
+    with pytest.raises(InvalidTask, match="already exists"):
+        export(Prepared(load_task(toy)), toy)
+    (toy / "code" / "README.md").write_text("accuracy 80%")
+    with pytest.raises(PreparationError):
+        export(Prepared(load_task(toy)), tmp_path / "a" / "b")
+    assert not (tmp_path / "a").exists()
