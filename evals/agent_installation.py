@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent.settings import BadSettings
+from exec.allowlist import is_system
 
 _WORD = r"""(?:[^\s'"\\;&|<>()`]|\\.|'[^']*'|"[^"]*")"""
 _FIRST_WORD = re.compile(rf"\s*(?:[A-Za-z_]\w*={_WORD}*\s+)*+({_WORD}+)(?=[\s;&|<>]|\Z)")
@@ -27,14 +28,9 @@ class Installation:
     def add_command(self, word: str) -> None:
         if word in self.commands or _TASKS_PYTHON.fullmatch(word) or not (found := shutil.which(word)):
             return
-        *links, file = _links(Path(os.path.abspath(found)))
-        # A virtual environment's python is a link, and works only by that name.
-        file = next((link for link in links if _is_environment(link.parent.parent)), file)
+        self.commands[word] = file = _entry_point(found)
         if "/" in word:
-            self.paths += links[:1]
-            self.commands[word] = file
-        elif file.parent not in map(Path, os.defpath.split(":")):
-            self.commands[word] = file
+            self.paths.append(Path(os.path.abspath(word)))
         self._add_file(file)
 
     def add_path(self, path: Path) -> None:
@@ -79,7 +75,7 @@ def anchored(command: str) -> str:
     found, word = _FIRST_WORD.match(command), first_word(command)
     if not found or not word or "/" not in word:
         return command
-    path = shlex.quote(os.path.abspath(os.path.expanduser(word)))
+    path = shlex.quote(str(_entry_point(os.path.expanduser(word))))
     return command[: found.start(1)] + path + command[found.end(1) :]
 
 
@@ -108,14 +104,23 @@ def _is_environment(folder: Path) -> bool:
     return (folder / "pyvenv.cfg").is_file() or (folder / "conda-meta").is_dir()
 
 
+def _entry_point(command: str) -> Path:
+    """Links are followed, but not out of an environment or the system: there, a program goes by the link's name."""
+    links = list(_links(Path(os.path.abspath(command))))
+    kept = (link for link in links if _is_environment(link.parent.parent) or (is_system(link) and is_system(links[-1])))
+    return next(kept, links[-1])
+
+
 def _links(path: Path) -> Iterator[Path]:
     """The path, and each one that it leads to."""
     yield path
-    while path.is_symlink():
+    while path.is_symlink() and path.exists():
         yield (path := Path(os.path.normpath(path.parent.resolve() / path.readlink())))
 
 
 def _interpreter(script: Path) -> str | None:
+    if not os.access(script, os.R_OK):  # a binary needs only to be executable
+        return None
     with script.open("rb") as stream:
         line = os.fsdecode(stream.readline(512))
     words = line[2:].split() if line.startswith("#!") else []

@@ -15,7 +15,7 @@ from evals.agent_command import command_player
 from evals.running import run_trial
 from evals.spec import TrialSpec
 from exec.environments import index_variables
-from tests.endpoint import call, chat
+from tests.endpoint import Endpoint, call, chat
 from tests.exec.backends import sandbox  # noqa: F401
 from tests.toy import HONEST, WRONG, blindrepro
 
@@ -58,6 +58,15 @@ def play(toy, out, monkeypatch):
         return run_trial(TrialSpec(task=str(toy), player=player, sandbox=sandbox, budget=Budget(**budget)), out)
 
     return playing
+
+
+@pytest.fixture
+def proxy():
+    """Notes each connection, and hangs up."""
+    with Endpoint() as server:
+        server.callers = []
+        server.verify_request = lambda _, caller: server.callers.append(caller)
+        yield server
 
 
 @pytest.fixture
@@ -218,7 +227,7 @@ class TestInstallations:
 
 
 @pytest.mark.download
-def test_mini_swe_agent_takes_a_task_with_a_scripted_model(toy, out, tmp_path, endpoint):
+def test_mini_swe_agent_takes_a_task_with_a_scripted_model(toy, out, tmp_path, endpoint, proxy):
     uv, tool = find_uv_bin(), tmp_path / "mini"
     subprocess.run([uv, "venv", "-q", "--no-project", "-p", sys.executable, tool], check=True)
     install = [uv, "pip", "install", "-q", "-p", tool, "mini-swe-agent==2.4.6"]
@@ -228,10 +237,14 @@ def test_mini_swe_agent_takes_a_task_with_a_scripted_model(toy, out, tmp_path, e
     endpoint.script(*(chat(call("bash", command=step), text="Next.") for step in steps))
     command = (
         "MSWEA_CONFIGURED=true MSWEA_COST_TRACKING=ignore_errors LITELLM_LOCAL_MODEL_COST_MAP=True "
+        "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS=True LITELLM_LOCAL_AUTOROUTER_PRESETS=True "
         "mini -m openai/scripted -t 'Do what TASK.md says.' --yolo --exit-immediately"
     )
     variables = {"PATH": f"{tool}/bin:{os.environ['PATH']}", "OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": endpoint.url}
-    options = ["--pass-env", "OPENAI_API_KEY", "--pass-env", "OPENAI_BASE_URL", "--agent-name", "mini (scripted)"]
+    # Anything else that it fetched would go to this proxy, and no further.
+    variables |= {"https_proxy": proxy.url, "http_proxy": proxy.url, "no_proxy": "127.0.0.1"}
+    options = [word for name in variables if name != "PATH" for word in ("--pass-env", name)]
+    options += ["--agent-name", "mini (scripted)"]
     options += ["--time-limit", 300, "-o", out, "--json"]
     ran = blindrepro("run", toy, "--agent-command", command, *options, cwd=tmp_path, env=os.environ | variables)
     assert ran.returncode == 0, ran.stderr + printed(out)
@@ -241,4 +254,4 @@ def test_mini_swe_agent_takes_a_task_with_a_scripted_model(toy, out, tmp_path, e
     assert b"Classify each number" in endpoint.bodies[1]
     assert b"200 predictions.jsonl" in endpoint.bodies[2]
     assert "OPENAI_API_KEY=$OPENAI_API_KEY" in printed(out)
-    assert holders(out, KEY) == []
+    assert (holders(out, KEY), proxy.callers) == ([], [])
