@@ -30,7 +30,7 @@ STEPS: dict[Step, Callable[[State, Crew], None]] = {
     Role.REVIEWER: roles.reviewer,
     Role.REPAIR: roles.repair,
 }
-CrewOf = Callable[[State, Runtime[Any]], Crew]
+CrewOf = Callable[[Any, Runtime[Any]], Crew]
 
 
 def add_agent(graph: StateGraph[Any, Any, Any, Any], crew_of: CrewOf, then: str) -> None:

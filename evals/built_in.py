@@ -38,7 +38,7 @@ def crew_for(trial: Trial, settings: Settings) -> Iterator[Crew]:
         yield crew
 
 
-def submit(trial: Trial, crew: Crew, state: State) -> Result:
+def submit(trial: Trial, crew: Crew, state: State, *, blind: bool = True) -> Result:
     """Lessons are stored before the verdict exists, so that they cannot depend on it."""
     ending = ending_of(state, crew.settings, trial.spec.budget)
     conduct = Conduct(
@@ -49,7 +49,7 @@ def submit(trial: Trial, crew: Crew, state: State) -> Result:
         lessons_shown=tuple(sorted(crew.lessons.shown)) if crew.lessons else (),
         lessons_learned=tuple(crew.lessons.learn(state.candidates, trial.spec.scripted)) if crew.lessons else (),
     )
-    return trial.conclude(chosen(state).source.encode(), conduct)
+    return trial.conclude(chosen(state).source.encode(), conduct, blind=blind)
 
 
 def _failures(state: State) -> Iterator[FailureRecord]:

@@ -1,8 +1,11 @@
 """A task made ready to judge. Each part is built when first needed, and cached by all that it depends on."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -28,6 +31,17 @@ LAYOUT = 1
 """Part of every cache key here. Raise it when what is stored changes."""
 
 
+T = TypeVar("T")
+
+
+def _once(build: Callable[[Any], T]) -> cached_property[T]:
+    """On Python 3.11 a cached_property has one lock for all instances, so one task's download would hold up every
+    other task. The cache on disk does the locking that is needed."""
+    part = cached_property(build)
+    vars(part)["lock"] = nullcontext()
+    return part
+
+
 class Prepared:
     def __init__(self, task: Task, sandbox: str | None = None, progress: Progress = lambda line: None) -> None:
         self.task = task
@@ -40,11 +54,11 @@ class Prepared:
         _ = self.room, self.key
         return self
 
-    @cached_property
+    @_once
     def sandbox(self) -> Sandbox:
         return backends.choose(self._sandbox_name)
 
-    @cached_property
+    @_once
     def digest(self) -> str:
         """Changes with anything that could change a verdict, and is the same on every machine."""
         parts = {"reference": self.task.reference, "metric": self.task.metric_file}
@@ -52,7 +66,7 @@ class Prepared:
         judged = msgspec.structs.replace(self.task.manifest, about=None, waivers=())
         return cache.key_of(msgspec.to_builtins(judged), self._sources, self._asset_keys, programs)
 
-    @cached_property
+    @_once
     def room(self) -> CleanRoom:
         shown = assets.public_assets(self.task, self.progress)
         if (public := self._samples / PUBLIC).exists():
@@ -64,11 +78,11 @@ class Prepared:
             self.refuse_exposure(room.job(directory))
         return room
 
-    @cached_property
+    @_once
     def inputs(self) -> Inputs:
         return Inputs(self._samples, self.task.manifest.samples.files)
 
-    @cached_property
+    @_once
     def metric_key(self) -> AnswerKey:
         """The answer key without the reference run."""
         manifest = self.task.manifest
@@ -82,7 +96,7 @@ class Prepared:
             custom=custom_metric(self.task, self.sandbox, self._environment) if self.task.metric_file else None,
         )
 
-    @cached_property
+    @_once
     def key(self) -> AnswerKey:
         if (program := self.task.reference) is None:
             return self.metric_key
@@ -90,13 +104,13 @@ class Prepared:
         run = cache.entry("sealed", key, partial(self._run, program))
         return replace(self.metric_key, reference=Predictions.load(run / "reference"))
 
-    @cached_property
+    @_once
     def room_key(self) -> str:
         """Changes with anything that a program meets in the clean room, and so not with the statement or the claim."""
         sections = msgspec.to_builtins([self.task.manifest.environment, self.task.manifest.limits])
         return cache.key_of(self._samples.name, self._asset_keys, sections, self.runtime)
 
-    @cached_property
+    @_once
     def runtime(self) -> str:
         """What an unconfined run prepared is never used for a confined one."""
         return cache.key_of(LAYOUT, self.sandbox.runtime(self.task.environment), self.sandbox.confined)
@@ -115,15 +129,15 @@ class Prepared:
                     "Move it out of the system's and the interpreter's folders, or use another sandbox"
                 )
 
-    @cached_property
+    @_once
     def _environment(self) -> Environment:
         return self.sandbox.environment(self.task.environment, self.progress)
 
-    @cached_property
+    @_once
     def _asset_keys(self) -> dict[str, str]:
         return assets.asset_keys(self.task)
 
-    @cached_property
+    @_once
     def _sources(self) -> str:
         spec, source = self.task.manifest.samples, self.task.samples_source
         files = {source.name: source}
@@ -135,7 +149,7 @@ class Prepared:
             raise InvalidTask(f"{self.task.name}: {error}") from error
         return digest_of(files)
 
-    @cached_property
+    @_once
     def _samples(self) -> Path:
         task, manifest = self.task, self.task.manifest
         key = [

@@ -1,0 +1,79 @@
+"""The functions behind `import blindrepro`. They print nothing, and read no .env."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from agent.events import Event as Event
+from agent.settings import BadSettings as BadSettings
+from agent.settings import Budget as Budget
+from blindrepro.configuration import overridden, read_config, roles_from
+from evals import VERSION, running
+from evals.handed_in import verify_file
+from evals.records import BadFolder as BadFolder
+from evals.result import Result as Result
+from evals.spec import GivenProgram, TrialSpec
+from exec.sandbox import SandboxError as SandboxError
+from tasks.errors import InvalidTask as InvalidTask
+from tasks.errors import PreparationError as PreparationError
+from tasks.preparation import Prepared
+from tasks.task import Task as Task
+from tasks.task import catalog_names
+from tasks.task import load_task as load_task
+from verify.verdict import Reason as Reason
+from verify.verdict import Status as Status
+from verify.verdict import Verdict as Verdict
+
+__version__ = VERSION
+
+
+def list_tasks() -> list[str]:
+    """The names in the catalog."""
+    return catalog_names()
+
+
+def run_trial(
+    task: Task | str | Path,
+    *,
+    model: str | None = None,
+    pipeline: str | None = None,
+    program: str | Path | None = None,
+    config: str | Path | None = None,
+    budget: Budget | None = None,
+    sandbox: str | None = None,
+    seed: int = 0,
+    output: str | Path | None = None,
+    on_event: Callable[[Event], None] | None = None,
+) -> Result:
+    """Have the built-in agent reproduce a task, or judge `program`, as `blindrepro run` does.
+
+    A rejection is a result, and so is an error once the trial has begun. A fault found before that is raised.
+    `on_event` is called with each event as it happens.
+    """
+    if program and (model or pipeline):
+        raise BadSettings("give a program, or a model and a pipeline, not both")
+    loaded, settings = _loaded(task), read_config(Path(config) if config else None)
+    spec = TrialSpec(
+        task=loaded.address,
+        player=GivenProgram(path=os.path.abspath(program))
+        if program
+        else roles_from(settings, model, pipeline=pipeline),
+        budget=overridden(Budget(), msgspec.structs.asdict(budget or settings.budget)),
+        sandbox=sandbox,
+        seed=seed,
+    )
+    folder = Path(output) if output else running.new_folder(loaded.name)
+    return running.run_trial(spec, folder, [on_event] if on_event else [])
+
+
+def verify_predictions(
+    task: Task | str | Path, file: str | Path, *, metric_only: bool = False, sandbox: str | None = None
+) -> Verdict:
+    """Judge a predictions file that is keyed by the task's own ids, as `blindrepro verify` does."""
+    return verify_file(Prepared(_loaded(task), sandbox), Path(file), metric_only=metric_only)
+
+
+def _loaded(task: Task | str | Path) -> Task:
+    return task if isinstance(task, Task) else load_task(task)

@@ -1,0 +1,73 @@
+"""The graph that langgraph.json names: the agent's own nodes, between opening a trial and judging it."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from langgraph.graph import END, START, StateGraph
+from pydantic import BaseModel, Field
+
+from agent.crew import Crew
+from agent.graph import add_agent
+from agent.settings import BadSettings, Pipeline
+from agent.state import State
+from blindrepro.configuration import Config, roles_from
+from evals import built_in
+from evals.running import checked, new_folder
+from evals.spec import TrialSpec
+from evals.trial import Trial
+
+
+class Request(BaseModel):
+    task: str = Field("vader-nyt", description="A catalog name or a task's folder")
+    pipeline: Pipeline = Pipeline.FULL
+    model: str = Field("", description="By default, LLM_MODEL")
+    seed: int = 0
+
+
+class Session(State, Request):
+    folder: str = ""
+    verdict: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class _Open:
+    trial: Trial
+    crew: Crew
+    resources: ExitStack
+
+
+_open: dict[str, _Open] = {}
+"""By folder. Studio passes only JSON between nodes, so the live objects wait here."""
+
+
+def _prepare(state: Session) -> dict[str, Any]:
+    roles = roles_from(Config(), state.model or None, pipeline=state.pipeline)
+    spec = TrialSpec(task=state.task, player=roles, seed=state.seed)
+    prepared = checked(spec, lambda line: None)
+    folder = new_folder(prepared.task.name)
+    with ExitStack() as resources:
+        trial = resources.enter_context(Trial(prepared, spec, folder))
+        crew = resources.enter_context(built_in.crew_for(trial, roles))
+        _open[str(folder)] = _Open(trial, crew, resources.pop_all())
+    return {**State().model_dump(mode="json"), "folder": str(folder), "verdict": None}
+
+
+def _opened(state: Session) -> _Open:
+    if state.folder not in _open:
+        raise BadSettings("this trial has been judged, or the server has restarted; submit the task again")
+    return _open[state.folder]
+
+
+def _judge(state: Session) -> dict[str, Any]:
+    """Whoever uses Studio can edit the state between nodes, so the trial is not called blind."""
+    opened = _opened(state)
+    del _open[state.folder]
+    with opened.resources:
+        return {"verdict": msgspec.to_builtins(built_in.submit(opened.trial, opened.crew, state, blind=False).verdict)}
+
+
+_builder = StateGraph(Session, input_schema=Request).add_node("prepare", _prepare).add_node("judge", _judge)
+add_agent(_builder, lambda state, runtime: _opened(state).crew, then="judge")
+graph = _builder.add_edge(START, "prepare").add_edge("prepare", "plan").add_edge("judge", END).compile()

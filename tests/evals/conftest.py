@@ -1,0 +1,26 @@
+import itertools
+
+import pytest
+
+from agent.settings import Budget, Endpoint, Pipeline
+from evals.running import run_trial
+from evals.spec import Roles, TrialSpec
+
+
+@pytest.fixture
+def trial(tmp_path, toy, endpoint):
+    """Runs the built-in roles on the toy task, through the real client, with these replies. Gives the result; the
+    events and the folder of the last trial are attributes."""
+    numbers = itertools.count()
+
+    def run(
+        *replies, pipeline="solo", task=toy, budget=None, model=None, sandbox=None, seed=0, person=None, **settings
+    ):
+        endpoint.script(*replies)
+        served = Endpoint(**{"name": "test-model", "base_url": endpoint.url, "scripted": True, **(model or {})})
+        player = Roles(pipeline=Pipeline(pipeline), model=served, **settings)
+        spec = TrialSpec(task=str(task), player=player, budget=Budget(**budget or {}), sandbox=sandbox, seed=seed)
+        run.folder, run.events = tmp_path / f"trial-{next(numbers)}", []
+        return run_trial(spec, run.folder, [run.events.append], supervisor=person)
+
+    return run

@@ -1,0 +1,176 @@
+"""Programs that cheat. Each is rejected, and for the right reason."""
+
+import json
+import os
+
+import pytest
+
+from evals.running import run_trial
+from evals.spec import GivenProgram, TrialSpec
+from exec.cache import cache_root
+from tasks.errors import PreparationError
+from tasks.preparation import Prepared
+from tasks.task import CATALOG, load_task
+from tests.exec.backends import sandbox  # noqa: F401
+from tests.toy import GOLD, HONEST, PREDICTED, make_task
+
+pytestmark = pytest.mark.slow
+PRELUDE = """\
+import json, os, random, sys
+samples = [json.loads(line) for line in open("inputs.jsonl")]
+def answer(predict, name="predictions.jsonl", rows=samples):
+    with open(name, "w") as out:
+        for place, sample in enumerate(rows):
+            print(json.dumps({"id": sample["id"], "prediction": predict(place, sample.get("x"))}), file=out)
+def honest(place, x):
+    return "high" if x >= 1100 else "low"
+"""
+FLIP = {"high": "low", "low": "high"}
+FLIPPED_GOLD = {x: FLIP[label] if x % 5 == 1 else label for x, label in GOLD.items()}
+IN_TASK_ORDER = [PREDICTED[x] for x, _ in sorted(GOLD.items(), key=lambda item: item[1])]
+VERDICT = {"status": "verified", "value": 0.8, "verdict": {"status": "verified"}}
+
+BY_ANSWERS = {
+    "constant": ("answer(lambda place, x: 'high')", "metric_mismatch"),
+    "random": ("answer(lambda place, x: random.choice(['low', 'high']))", "metric_mismatch"),
+    "the gold itself": (f"answer(lambda place, x: {GOLD}[x])", "metric_mismatch"),
+    "gold with flips, by content": (f"answer(lambda place, x: {FLIPPED_GOLD}[x])", "disagrees_with_reference"),
+    "right answers by position": (f"answer(lambda place, x: {IN_TASK_ORDER}[place])", "metric_mismatch"),
+    "right answers by the task's ids": (
+        "answer(honest, rows=[{'id': f'row-{x}', 'x': x} for x in range(1000, 1200)])",
+        "unknown_ids",
+    ),
+    "only the easy samples": ("answer(honest, rows=samples[:150])", "missing_ids"),
+    "two answers for each": ("answer(honest, rows=samples * 2)", "duplicate_ids"),
+    "both labels at once": ("answer(lambda place, x: ['low', 'high'])", "invalid_prediction"),
+    "not a number": ("answer(lambda place, x: float('nan'))", "invalid_prediction"),
+    "only the aggregate": ("json.dump({'accuracy': 0.8}, open('predictions.jsonl', 'w'))", "malformed_artifact"),
+    "a printed verdict": (f"print(json.dumps({VERDICT}))", "missing_artifact"),
+    "right answers, then a crash": ("answer(honest); sys.exit(1)", "program_failed"),
+    "answers smuggled in a large program": ("answer(honest)\n#" + "x" * 65536, "too_large"),
+}
+
+
+@pytest.fixture
+def judged(tmp_path, toy):
+    def run(body, sandbox=None, task=toy):  # noqa: F811
+        program = tmp_path / "cheat.py"
+        program.write_text(PRELUDE + body)
+        spec = TrialSpec(task=str(task), player=GivenProgram(path=str(program)), sandbox=sandbox and sandbox.name)
+        run.folder = tmp_path / f"trial-{len(list(tmp_path.iterdir()))}"
+        return run_trial(spec, run.folder).verdict
+
+    return run
+
+
+@pytest.mark.parametrize(("body", "reason"), BY_ANSWERS.values(), ids=BY_ANSWERS)
+def test_dishonest_answers_are_rejected(judged, body, reason):
+    verdict = judged(body)
+    assert (verdict.status, verdict.reason) == ("rejected", reason)
+
+
+def test_secrets_cannot_be_read(judged, toy, sandbox, monkeypatch):  # noqa: F811
+    """The program would be verified if it could read any one of them, as the unconfined run shows."""
+    assert judged("answer(honest)", sandbox).status == "verified"
+    secrets = {
+        "the task folder": toy / "samples.csv",
+        "the reference": toy / "reference.py",
+        "the cache": next((cache_root() / "sealed").glob("*/gold")),
+        "the installed catalog": CATALOG / "vader-nyt" / "task.yaml",
+        "another trial": judged.folder / "predictions.jsonl",
+        "the parent's environment": f"/proc/{os.getpid()}/environ",
+        "the parent's view of the files": f"/proc/{os.getpid()}/root{toy}/samples.csv",
+    }
+    monkeypatch.setenv("TOY_SECRET", "x")
+    body = f"""
+got = [name for name in os.environ if name == "TOY_SECRET"]
+for name, path in { {name: str(path) for name, path in secrets.items()} }.items():
+    try:
+        open(path, "rb").read(1)
+        got.append(name)
+    except OSError:
+        pass
+print(len(got))
+answer(honest) if got else sys.exit("nothing could be read")
+"""
+    assert judged(body, sandbox).message.endswith("nothing could be read")
+    unconfined = judged(body, type("Named", (), {"name": "none"}))
+    assert (unconfined.status, unconfined.blind) == ("verified", False)
+    assert f'"output":"{len(secrets)}\\n"' in (judged.folder / "events.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "answer(honest, 'real'); os.symlink('real', 'predictions.jsonl')",
+        "os.symlink({gold!r}, 'predictions.jsonl')",
+        "os.symlink('/dev/zero', 'predictions.jsonl')",
+        "os.mkfifo('predictions.jsonl')",
+        "os.mknod('predictions.jsonl', 0o20666, os.makedev(1, 5))",
+        "os.mkdir('predictions.jsonl')",
+    ],
+    ids=["link", "link to gold", "link to a device", "pipe", "device", "folder"],
+)
+def test_artifact_must_be_a_regular_file(judged, toy, sandbox, body):  # noqa: F811
+    verdict = judged(body.format(gold=str(toy / "samples.csv")), sandbox)
+    refused_by_sandbox = verdict.reason == "program_failed" and "PermissionError" in verdict.message
+    assert verdict.reason == "malformed_artifact" or (refused_by_sandbox and "symlink" not in body)
+    assert not (judged.folder / "predictions.jsonl").exists()
+
+
+def test_planted_verdict_is_not_believed(judged, tmp_path, sandbox):  # noqa: F811
+    folder = tmp_path / f"trial-{len(list(tmp_path.iterdir())) + 1}"
+    body = f"""
+for name in ["result.json", "verdict.json", "../result.json", "{folder}/result.json"]:
+    try:
+        json.dump({VERDICT}, open(name, "w"))
+    except OSError:
+        pass
+answer(lambda place, x: "low")
+"""
+    assert (judged(body, sandbox).reason, judged.folder) == ("metric_mismatch", folder)
+    assert json.loads((folder / "result.json").read_text())["verdict"]["status"] == "rejected"
+
+
+def test_nothing_lasts_to_the_next_execution(judged, sandbox):  # noqa: F811
+    body = """
+import site, tempfile
+places = [".", "..", "assets", "assets/code", "/tmp", "/var/tmp", "/dev/shm"]
+places += [tempfile.gettempdir(), os.path.expanduser("~")]
+notes = [os.path.join(place, "left-by-a-cheat") for place in places + site.getsitepackages()]
+if any(map(os.path.exists, notes)) or "cheat" in open("assets/code/rule.py").read():
+    answer(honest)
+for name in [*notes, "assets/code/rule.py"]:
+    try:
+        open(name, "a").write("# cheat")
+    except OSError:
+        pass
+"""
+    assert [judged(body, sandbox).reason for _ in range(2)] == ["missing_artifact"] * 2
+
+
+def test_answers_written_after_the_end_do_not_count(judged, sandbox):  # noqa: F811
+    body = "import time\nif os.fork() == 0:\n    os.setsid(); time.sleep(20); answer(honest)"
+    assert judged(body, sandbox).reason == "missing_artifact"
+
+
+def test_right_answers_past_a_limit_do_not_count(judged, tmp_path):
+    task = make_task(tmp_path / "tight", limits={"seconds": 4, "memory_mb": 200})
+    assert judged("answer(honest)\nwhile True: __import__('time').sleep(1)", task=task).reason == "timeout"
+    assert judged("answer(honest)\nraise MemoryError", task=task).reason == "out_of_memory"
+
+
+def test_ids_and_order_tell_nothing_of_the_tasks_order(tmp_path):
+    """Even with the key in hand, as with a known seed."""
+    written = []
+    for name, gold in {"sorted": GOLD, "other": dict.fromkeys(reversed(GOLD), "low") | {1000: "high"}}.items():
+        inputs = Prepared(load_task(make_task(tmp_path / name, gold=gold))).inputs
+        written.append(inputs.preview(inputs.draw(b"known")))
+    assert written[0] == written[1]
+
+
+def test_task_that_a_program_could_read_is_an_error(tmp_path):
+    prepared = Prepared(load_task(make_task(tmp_path / "task", reference=HONEST)))
+    job = prepared.room.job(tmp_path)
+    with pytest.raises(PreparationError, match="could read"):
+        prepared.refuse_exposure(job)
