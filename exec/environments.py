@@ -1,7 +1,10 @@
 """Task environments: built once by uv, stripped of their hidden files, and kept in the cache."""
 
+import atexit
+import dataclasses
 import os
 import re
+import shutil
 import subprocess
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -29,16 +32,20 @@ def host_environment(spec: EnvironmentSpec, progress: Progress) -> Environment:
 def cached_environment(
     spec: EnvironmentSpec, runtime: str, install: Callable[[Path], None], progress: Progress
 ) -> Environment:
-    """Find the environment, or have `install` fill an empty folder with it."""
+    """Find the environment, or have `install` fill an empty folder with it. It must work from any other folder."""
     for package in spec.packages:
         if not (package[:1].isalnum() and package.isprintable()):
             raise SandboxError(f"{package!r} is not a package. Write a name and a version, such as numpy==2.4.0.")
 
     def build(root: Path) -> None:
+        if spec.hide:
+            whole = cached_environment(dataclasses.replace(spec, hide=()), runtime, install, progress)
+            shutil.copytree(whole.root, root, symlinks=True, copy_function=_link, dirs_exist_ok=True)
+            _hide(_site_packages(root), spec.hide)
+            return
         if spec.packages:
             progress(f"Building the environment, once: {', '.join(spec.packages)}")
         install(root)
-        _hide(_site_packages(root), spec.hide)
 
     key = cache.key_of(sorted(spec.packages), sorted(spec.hide), runtime)
     try:
@@ -82,6 +89,7 @@ def _uv(arguments: Sequence[str | Path], progress: Progress = lambda line: None)
         errors="replace",
     ) as process:
         assert process.stdout
+        atexit.register(process.kill)  # in a daemon thread, `finally` does not run at exit
         try:
             for line in map(str.rstrip, process.stdout):
                 last.append(line)
@@ -90,6 +98,7 @@ def _uv(arguments: Sequence[str | Path], progress: Progress = lambda line: None)
             process.wait()
         finally:
             process.kill()
+            atexit.unregister(process.kill)
     if process.returncode:
         raise build_failure("\n".join(last))
 
@@ -100,10 +109,15 @@ def _site_packages(root: Path) -> Path:
     raise SandboxError(f"The environment in {root} is damaged. Delete that folder, and it will be built again.")
 
 
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # some network file systems have no hard links
+        shutil.copy2(source, target)
+
+
 def _hide(site_packages: Path, globs: Sequence[str]) -> None:
-    """Only ever unlinks: the files are hard links into uv's cache."""
-    if not globs:
-        return
+    """Only ever unlinks: the files are hard links into the whole environment and uv's cache."""
     paths = {path.relative_to(site_packages).as_posix(): path for path in site_packages.rglob("*")}
     for glob in globs:
         if not any(map(matcher([glob]), paths)):
