@@ -1,0 +1,20 @@
+"""Skips the standardisation, as if histograms did not depend on scale."""
+
+import json
+from collections import defaultdict
+
+import numpy as np
+from pyod.models.hbos import HBOS
+
+repeats = defaultdict(list)
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    for sample in map(json.loads, inputs):
+        repeats[sample["repeat"]].append(sample)
+
+with open("predictions.jsonl", "w") as predictions:
+    for repeat, samples in repeats.items():
+        train = np.loadtxt(f"assets/public/train_{repeat}.csv", delimiter=",", skiprows=1)
+        test = np.array([sample["features"] for sample in samples], dtype=float)
+        scores = HBOS().fit(train).decision_function(test)
+        for sample, score in zip(samples, scores.tolist(), strict=True):
+            print(json.dumps({"id": sample["id"], "prediction": score}), file=predictions)
