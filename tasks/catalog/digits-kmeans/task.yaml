@@ -49,4 +49,4 @@ about:
   difficulty: medium
   licence: BSD-3-Clause for scikit-learn; the data set's own terms were not checked
   credit: The scikit-learn developers; digits by E. Alpaydin and C. Kaynak, from the UCI repository
-  seconds: 1
+  seconds: 2

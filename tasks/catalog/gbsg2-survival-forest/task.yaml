@@ -52,4 +52,4 @@ about:
   difficulty: medium
   licence: GPL-3.0-or-later for scikit-survival; the data set's own terms were not checked
   credit: Sebastian Pölsterl; data from the German Breast Cancer Study Group (Schumacher and others, 1994)
-  seconds: 1
+  seconds: 6

@@ -52,4 +52,4 @@ about:
   difficulty: medium
   licence: BSD-3-Clause for River; the data set's own terms were not checked
   credit: Max Halford and River's contributors; NASA's Statlog (Shuttle) data, from the UCI repository by way of ODDS
-  seconds: 1
+  seconds: 3
