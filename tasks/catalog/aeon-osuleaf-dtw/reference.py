@@ -1,0 +1,20 @@
+import json
+import math
+
+import numpy as np
+from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+from aeon.datasets import load_from_ts_file
+
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    samples = [json.loads(line) for line in inputs]
+
+train, train_labels = load_from_ts_file("assets/public/OSULeaf_TRAIN.ts")
+test = np.array([[sample["series"]] for sample in samples])
+length = train.shape[-1]
+window = (math.ceil(0.07 * length) + 0.5) / length  # aeon takes a share of the length, and rounds the points down
+model = KNeighborsTimeSeriesClassifier(distance="dtw", distance_params={"window": window})
+labels = model.fit(train, train_labels).predict(test).astype(int)
+
+with open("predictions.jsonl", "w") as predictions:
+    for sample, label in zip(samples, labels.tolist(), strict=True):
+        print(json.dumps({"id": sample["id"], "prediction": label}), file=predictions)
