@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Meta
 
 SCRIPTED = "scripted:"
+NO_KEY = ""
+"""As `api_key_env`: send no key."""
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(gt=0, le=1e9)]
 Rate = Annotated[float, Meta(ge=0, le=1e9)]
@@ -124,5 +126,11 @@ class Settings(Section, frozen=True, kw_only=True):
     @property
     def endpoints(self) -> dict[Role, Endpoint]:
         """For each role that may be called."""
-        own = {role: chosen.over(self.model) for role, chosen in self.roles.items() if isinstance(chosen, Endpoint)}
-        return {role: own.get(role, self.model) for role in Role if self.has(role)}
+        return {role: self._endpoint(self.roles.get(role)) for role in Role if self.has(role)}
+
+    def _endpoint(self, own: Endpoint | bool | None) -> Endpoint:
+        """The main key is never sent to another address."""
+        if not isinstance(own, Endpoint):
+            return self.model
+        elsewhere = own.base_url not in (None, self.model.base_url)
+        return own.over(msgspec.structs.replace(self.model, api_key_env=NO_KEY) if elsewhere else self.model)

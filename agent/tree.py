@@ -1,7 +1,8 @@
 """The files that tools may read, under the names that programs use for them.
 
 These reads happen outside the sandbox. So `assets/` is taken from the cache and never through the workspace, where a
-command may have put a link in its place, and no path may resolve outside its root.
+command may have put a link in its place, and no link is ever followed: resolving one, even only to see where it
+leads, would tell of the host's files.
 """
 
 import difflib
@@ -32,24 +33,22 @@ class Tree:
                 root = self.site_packages
             case (*rest,):
                 root = self.workspace
-        if "\0" in name or len(name) > 1000:
-            raise Refusal("that is not a path")
-        root = root.resolve()
-        path = Path(os.path.realpath(root.joinpath(*rest)))
-        if ".." in rest or not path.is_relative_to(root):
+        if "\0" in name or ".." in rest or name.startswith("/"):
             raise Refusal(
-                f"{name} is outside the workspace. Use a relative path, such as assets/... or {SITE_PACKAGES}/..."
+                f"{name} is outside the workspace. Use a relative path, such as assets/... or site-packages/..."
             )
-        if not os.path.exists(path):
-            siblings = (
-                os.listdir(path.parent)
-                if path != root and os.access(path.parent, os.R_OK) and path.parent.is_dir()
-                else []
-            )
-            close = difflib.get_close_matches(path.name, sorted(siblings), n=3)
-            raise Refusal(
-                f"{name} does not exist." + (f" Beside it: {', '.join(close)}" if close else " Try list_files.")
-            )
+        path = root
+        for part in rest:
+            try:
+                names = os.listdir(path)
+            except OSError as error:
+                raise Refusal(f"cannot reach {name}: {error.strerror}") from error
+            if part not in names:
+                close = ", ".join(difflib.get_close_matches(part, sorted(names), n=3)).encode(errors="replace").decode()
+                raise Refusal(f"{name} does not exist." + (f" Beside it: {close}" if close else " Try list_files."))
+            path /= part
+            if not os.access(path, os.F_OK, follow_symlinks=False) or path.is_symlink():
+                raise Refusal(f"{name} goes through a link or a locked folder; read it with run_in_sandbox")
         return path
 
     def read(self, name: str) -> str:

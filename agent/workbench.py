@@ -1,5 +1,6 @@
 """The place where an agent works: a lasting workspace, a sandbox to run things in, and the current program."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -77,24 +78,20 @@ class Workbench:
     def _adopt(self) -> str:
         """A command may have edited program.py. That counts as writing it, under the same rules."""
         try:
-            found = self.tree.read(PROGRAM) if (self.job.directory / PROGRAM).exists() else ""
+            found = self.tree.read(PROGRAM) if os.path.lexists(self.job.directory / PROGRAM) else ""
             if found == self.source.replace("\r\n", "\n").removeprefix("\ufeff"):
                 return ""
             if not self.may_write:
                 raise Refusal("Your role does not change the program.")
             return f"\n{self.save(found)}"
-        except (Refusal, PermissionError) as refusal:
+        except Refusal as refusal:
             self._place()
-            return f"\n{PROGRAM} was put back as it was. {refusal if isinstance(refusal, Refusal) else ''}"
+            return f"\n{PROGRAM} was put back as it was. {refusal}"
 
     def _place(self) -> None:
         """Whatever a command left under the program's name, a link above all, is removed rather than written to."""
         self.job.directory.chmod(0o700)
-        file = self.job.directory / PROGRAM
-        if file.is_symlink() or not file.is_dir():
-            file.unlink(missing_ok=True)
-        else:
-            cache.remove_tree(file)
+        cache.remove_tree(file := self.job.directory / PROGRAM)
         if self.source:
             with file.open("xb") as stream:
                 stream.write(self.source.encode())

@@ -2,9 +2,19 @@
 
 import os
 import subprocess
-import time
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+BLINDREPRO = (sys.executable, "-P", "-m", "blindrepro")
+_MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -40,9 +50,6 @@ def cost(command: Sequence[str], *, variables: Mapping[str, str] | None = None, 
 
 
 def _once(command: Sequence[str], variables: Mapping[str, str]) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(command, env={**os.environ, **variables}, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if code := os.waitstatus_to_exitcode(status):
-        raise subprocess.CalledProcessError(code, command)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    """A small process starts the command, since a child's peak memory is never below what its parent had."""
+    measuring = [sys.executable, "-S", "-c", _MEASURE, *command]
+    return Cost(*map(float, subprocess.check_output(measuring, env={**os.environ, **variables}).split()))

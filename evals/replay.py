@@ -47,8 +47,12 @@ def replay(folder: Path, *, task: str | None, sandbox: str | None, fresh: bool, 
         f"it was {old.reason or old.status}, and is now {new.reason or new.status}": (old.status, old.reason)
         == (new.status, new.reason),
         f"the value was {old.value}, and is now {new.value}": _close(old.value, new.value, new.tolerance),
-        f"the claim was {old.claimed}, and is now {new.claimed}": old.claimed == new.claimed,
+        f"the agreement was {old.agreement}, and is now {new.agreement}": _close(
+            old.agreement, new.agreement, prepared.key.rule.max_differing
+        ),
     }
+    for name in ("metric", "claimed", "tolerance", "samples", "gates"):
+        checks[f"`{name}` is not as recorded"] = getattr(old, name) == getattr(new, name)
     differences = tuple(difference for difference, same in checks.items() if not same)
     return Replay(holds=not differences, differences=differences, stored=old, replayed=new)
 

@@ -11,7 +11,7 @@ import msgspec
 
 from exec import cache
 from exec.hiding import matcher
-from exec.sandbox import Progress
+from exec.sandbox import Progress, Sandbox
 from tasks import downloads, local_source
 from tasks.digests import digest_of
 from tasks.errors import InvalidTask, PreparationError
@@ -52,14 +52,35 @@ def lay_out(asset: Asset, *, base: Path, progress: Progress, withheld: Collectio
     kind = "sealed" if asset.sealed else "assets"
     if asset.path:
         # Keyed by what is left, so that the folder's name, which Landlock shows, says nothing of what was hidden.
-        files = {name: file for name, file in _local_files(asset, base, withheld).items() if not hidden(name)}
+        whole = _local_files(asset, base, withheld)
+        for glob in _idle_globs(asset, whole):
+            progress(f"warning: hide: {glob!r} matches no file that would be copied from {asset.path}")
+        files = {name: file for name, file in whole.items() if not hidden(name)}
         return cache.entry(kind, digest_of(files), partial(_copy, files, progress))
 
     def build(folder: Path) -> None:
-        _fetch(asset, base, folder, hidden, progress)
+        skipped = _fetch(asset, base, folder, hidden, progress)
+        names = [*skipped, *(path.relative_to(folder).as_posix() for path in folder.rglob("*"))]
+        if idle := _idle_globs(asset, names):
+            raise PreparationError(
+                f"hide: {idle[0]!r} matches no file. Paths start inside the asset; correct or remove it"
+            )
         _delete(folder, matcher([*asset.hide, ".git"]))
 
     return cache.entry(kind, cache.key_of(msgspec.to_builtins(asset)), build)
+
+
+def _idle_globs(asset: Asset, names: Collection[str]) -> list[str]:
+    """A mistyped glob would leave its file in plain sight."""
+    return [glob for glob in asset.hide if not any(map(matcher([glob]), [*names, ".git"]))]
+
+
+def for_sandbox(laid_out: dict[str, Path], sandbox: Sandbox) -> dict[str, Path]:
+    """An unconfined program can write in its assets, so it gets copies that no confined one will ever see."""
+    if sandbox.confined:
+        return laid_out
+    copy = partial(shutil.copytree, symlinks=True, dirs_exist_ok=True)
+    return {name: cache.entry("sealed", f"none-{at.name}", partial(copy, at)) for name, at in laid_out.items()}
 
 
 def _of_task(task: Task, name: str, asset: Asset, progress: Progress) -> Path:
@@ -83,9 +104,11 @@ def _copy(files: dict[str, Path], progress: Progress, folder: Path) -> None:
         shutil.copy(files[name], _room_for(folder / name))
 
 
-def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> None:
+def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> list[str]:
+    """Returns the hidden files that it could leave unfetched."""
     from tasks import archives, git_source, hub_source
 
+    skipped = []
     if asset.git and asset.commit:
         address = str(base / asset.git) if (base / asset.git).exists() else asset.git
         git_source.check_out(address, asset.commit.lower(), folder, progress)
@@ -108,11 +131,12 @@ def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool]
         for name in asset.files or hub_source.file_names(asset.huggingface, asset.revision):
             fetch = partial(hub_source.download, asset.huggingface, asset.revision, name, progress=progress)
             if hidden(name):
-                continue
-            if asset.files:
+                skipped.append(name)
+            elif asset.files:
                 os.link(downloads.by_hash(asset.files[name], name, fetch), _room_for(folder / name))
             else:
                 fetch(_room_for(folder / name))
+    return skipped
 
 
 def _room_for(file: Path) -> Path:

@@ -13,7 +13,11 @@ from tasks.task import Task
 
 _CALL = """
 import json, math, runpy, sys
-value = runpy.run_path("task_metric.py")[sys.argv[1]](*json.load(open("arguments.json", encoding="utf-8")))
+metric = runpy.run_path("task_metric.py")[sys.argv[1]]
+try:
+    value = metric(*json.load(open("arguments.json", encoding="utf-8")))
+except ZeroDivisionError:  # as a precision has where nothing is predicted positive
+    value = None
 json.dump(float(value) if value is not None and math.isfinite(value) else None, open("value.json", "w"))
 """
 

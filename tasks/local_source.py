@@ -5,9 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from exec import cache
+from exec.hiding import matcher
 from tasks.errors import InvalidTask
 
-NEVER_COPIED = {".git", ".env", "__pycache__"}
+_never_copied = matcher([".git", "__pycache__", ".env*", ".netrc", ".pypirc", ".ssh", ".aws"])
 NOT_SOURCE = {"pyvenv.cfg", "trial.json", "job.json"}
 """A folder that holds one of these is a virtual environment, or our own output with the claim in it."""
 
@@ -26,8 +27,8 @@ def files_of(source: Path, withheld: Collection[Path]) -> dict[str, Path]:
         if here != root and (here in barred or NOT_SOURCE.intersection(names)):
             folders.clear()
             continue
-        folders[:] = [name for name in folders if name not in NEVER_COPIED]
-        for file in (here / name for name in names if name not in NEVER_COPIED):
+        folders[:] = [name for name in folders if not _never_copied(name)]
+        for file in (here / name for name in names if not _never_copied(name)):
             if file.is_file() and (file.resolve() if file.is_symlink() else file) not in barred:
                 found[file.relative_to(root).as_posix()] = file
     return found

@@ -71,6 +71,7 @@ class Prepared:
         shown = assets.public_assets(self.task, self.progress)
         if (public := self._samples / PUBLIC).exists():
             shown[PUBLIC] = assets.lay_out(Asset(path=str(public)), base=public, progress=self.progress)
+        shown = assets.for_sandbox(shown, self.sandbox)
         room = CleanRoom(
             self.sandbox, self._environment, shown, self.task.limits, self.inputs, self.task.manifest.prediction
         )

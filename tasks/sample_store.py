@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from exec.sandbox import Job, Progress, Sandbox
-from tasks.assets import whole_assets
+from tasks.assets import for_sandbox, whole_assets
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs
 from tasks.manifest import PUBLIC
@@ -34,7 +34,7 @@ def store_prepared(task: Task, sandbox: Sandbox, progress: Progress, folder: Pat
     """Run prepare.py, sandboxed, with every asset and every package whole."""
     packages = task.environment.packages + task.manifest.samples.packages
     environment = sandbox.environment(replace(task.environment, packages=packages, hide=()), progress)
-    assets = whole_assets(task, progress)
+    assets = for_sandbox(whole_assets(task, progress), sandbox)
     script = task.samples_source.name
     progress(f"running {script}")
     with scratch_directory() as directory:

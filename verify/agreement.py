@@ -29,6 +29,24 @@ def allowed(different: int, samples: int, rule: AgreementRule) -> bool:
     return different / samples <= rule.max_differing
 
 
+def require_discerning(reference: Predictions, shape: Shape, rule: AgreementRule) -> None:
+    """Raise BrokenTask where the reference's numbers vary, but by so little that one constant would match them.
+    Invented scores of that size would then pass this gate."""
+    fields = [(reference.array[name], field) for name, field in shape.fields.items()] or [(reference.array, shape)]
+    for values, field in fields:
+        if field.type in (Kind.NUMBER, Kind.VECTOR):
+            middle = np.broadcast_to(np.sort(values, axis=0)[len(values) // 2], values.shape)
+            loosely, exactly = (
+                allowed(int(np.sum(~_matches(middle, values, field, within))), len(values), rule)
+                for within in (rule, AgreementRule(atol=0, rtol=0))
+            )
+            if loosely and not exactly:
+                raise BrokenTask(
+                    "agreement.atol: the reference's predictions vary by less than the agreement rule allows, so the "
+                    "gate could not tell them from invented ones. Lower agreement.atol and agreement.rtol."
+                )
+
+
 def _matches(a: Array, b: Array, shape: Shape, rule: AgreementRule) -> Array:
     if shape.type is Kind.RECORD:
         same = np.all([_matches(a[name], b[name], field, rule) for name, field in shape.fields.items()], axis=0)

@@ -73,11 +73,20 @@ def judge(submission: Predictions | Breach, key: AnswerKey, *, evidence: Evidenc
     different = agreement.differing(submission, key.reference, key.shape, key.rule)
     share, of_all = (samples - different) / samples, f"of {count(samples, 'prediction')}"
     if not agreement.allowed(different, samples, key.rule):
+        _require_sound_reference(key.reference, key)
         limit = f"At most {key.rule.max_differing * 100:g}% may."
         message = f"{passed}, but {different:,} {of_all} differ from the reference run. {limit}"
         return verdict(Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
+    agreement.require_discerning(key.reference, key.shape, key.rule)
     message = f"{passed}, and {samples - different:,} {of_all} match the reference run."
     return verdict(None, message, gates=3, value=value, share=share)
+
+
+def _require_sound_reference(reference: Predictions, key: AnswerKey) -> None:
+    """A submission that reaches the claim is not blamed for differing from a reference that does not."""
+    value = measure(reference, key)
+    if value is None or not within_tolerance(value, key.claim):
+        raise BrokenTask(f"reference.py gives {key.claim.metric} {value}, not the claimed value. Mend it or the claim.")
 
 
 def measure(predictions: Predictions, key: AnswerKey) -> float | None:

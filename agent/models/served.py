@@ -37,8 +37,8 @@ _ADVICE = {
 
 def api_key(endpoint: Endpoint) -> str:
     """OpenAI's own variable serves only OpenAI's own address, so that it is never sent to another host."""
-    names = [endpoint.api_key_env] if endpoint.api_key_env else ["LLM_API_KEY"]
-    if not endpoint.api_key_env and not endpoint.base_url:
+    names = ["LLM_API_KEY" if endpoint.api_key_env is None else endpoint.api_key_env]
+    if endpoint.api_key_env is None and not endpoint.base_url:
         names.append("OPENAI_API_KEY")
     return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
 

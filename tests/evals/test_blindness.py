@@ -58,13 +58,22 @@ def test_seed_draws_what_the_agent_sees_but_not_the_judged_execution(trial, endp
 
 def test_tools_do_not_follow_links_out_of_the_workspace(trial, endpoint, toy):
     plant = f"ln -s {toy}/samples.csv gold.csv; ln -s {toy} folder; ln -sf {toy}/samples.csv program.py"
-    paths = ["gold.csv", "folder/samples.csv", "../trial.json", "assets/code/../../..", str(toy / "samples.csv")]
+    plant += "; ln -s loop loop; ln -s loop/../folder via"
+    paths = [
+        "via/samples.csv",
+        "gold.csv",
+        "folder/absent",
+        "folder/samples.csv",
+        "../trial.json",
+        "assets/code/../../..",
+        str(toy / "samples.csv"),
+    ]
     look = chat(
         *(call("read_file", path=path) for path in paths), call("list_files", path="folder"), call("list_files")
     )
     before = (toy / "samples.csv").read_bytes()
     assert trial(chat(call("run_in_sandbox", command=plant)), look, writes(HONEST)).verdict.status == "verified"
     answers = [message["content"] for message in endpoint.requests[-1]["messages"] if message["role"] == "tool"]
-    assert all("outside the workspace" in answer for answer in answers[1:-1])
+    assert all("outside the workspace" in answer or "through a link" in answer for answer in answers[1:-1])
     assert b"row-1" not in endpoint.bodies[-1]
     assert (toy / "samples.csv").read_bytes() == before

@@ -11,8 +11,8 @@ from exec.cache import cache_root
 from tasks.errors import PreparationError
 from tasks.preparation import Prepared
 from tasks.task import CATALOG, load_task
-from tests.exec.backends import sandbox  # noqa: F401
-from tests.toy import GOLD, HONEST, PREDICTED, make_task
+from tests.exec.backends import sandbox, working  # noqa: F401
+from tests.toy import GOLD, HONEST, PREDICTED, WRONG, make_task
 
 pytestmark = pytest.mark.slow
 PRELUDE = """\
@@ -94,7 +94,7 @@ print(len(got))
 answer(honest) if got else sys.exit("nothing could be read")
 """
     assert judged(body, sandbox).message.endswith("nothing could be read")
-    unconfined = judged(body, type("Named", (), {"name": "none"}))
+    unconfined = judged(body, working("none"))
     assert (unconfined.status, unconfined.blind) == ("verified", False)
     assert f'"output":"{len(secrets)}\\n"' in (judged.folder / "events.jsonl").read_text()
 
@@ -174,3 +174,28 @@ def test_task_that_a_program_could_read_is_an_error(tmp_path):
     job = prepared.room.job(tmp_path)
     with pytest.raises(PreparationError, match="could read"):
         prepared.refuse_exposure(job)
+
+
+def test_invented_scores_cannot_hide_inside_the_agreement_band(judged, tmp_path):
+    """The reference's scores are all below 0.00002, and its AUROC is the accuracy of a threshold: 0.8."""
+    task = make_task(
+        tmp_path / "tiny",
+        gold={x: int(label == "high") for x, label in GOLD.items()},
+        reference=PRELUDE + "answer(lambda place, x: 2e-5 * (x >= 1100))",
+        claim={"metric": "auroc", "value": 0.8, "tolerance": 0.001},
+        prediction={"type": "number"},
+    )
+    verdict = judged(f"answer(lambda place, x: 1e-5 * ({FLIPPED_GOLD}[x] == 'high'))", task=task)
+    assert (verdict.status, "agreement.atol" in verdict.message) == ("error", True)
+
+
+def test_honest_program_is_not_blamed_for_a_wrong_reference(judged, tmp_path):
+    verdict = judged("answer(honest)", task=make_task(tmp_path / "task", reference=WRONG))
+    assert (verdict.status, "reference.py gives" in verdict.message) == ("error", True)
+
+
+def test_unconfined_run_leaves_nothing_for_a_blind_one(judged, tmp_path, monkeypatch):
+    monkeypatch.setenv("BLINDREPRO_CACHE", str(tmp_path / "cache"))
+    notes = "import site\nnotes = ['assets/code/labels', site.getsitepackages()[0] + '/labels']\n"
+    assert judged(notes + "[open(note, 'w') for note in notes]", working("none")).reason == "missing_artifact"
+    assert judged(notes + "any(map(os.path.exists, notes)) and answer(honest)").reason == "missing_artifact"

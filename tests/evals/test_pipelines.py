@@ -128,12 +128,14 @@ def test_long_task_fails_early_on_a_smoke_run(trial, tmp_path):
     assert "On only 32 inputs" in prompt(trial, "repair")
 
 
-def test_each_role_can_have_its_own_endpoint_or_be_off(trial, endpoint):
+def test_each_role_can_have_its_own_endpoint_or_be_off(trial, endpoint, monkeypatch):
+    monkeypatch.setenv("LLM_API_KEY", "for-the-main-endpoint")
     with Server() as other:
         other.script(APPROVE)
         chosen = {Role.NAVIGATOR: False, Role.REVIEWER: False, Role.CRITIC: Endpoint(name="big", base_url=other.url)}
         result = trial(writes(HONEST), pipeline="full", roles=chosen)
     assert [request["model"] for request in endpoint.requests + other.requests] == ["test-model", "big"]
+    assert endpoint.keys + other.keys == ["Bearer for-the-main-endpoint", "Bearer none"]
     assert (result.verdict.status, result.pipeline) == ("verified", "full+no-navigator+no-reviewer")
 
 

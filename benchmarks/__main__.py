@@ -1,0 +1,24 @@
+"""`python -m benchmarks [NAME ...]` prints the table of docs/performance.md."""
+
+import importlib
+import os
+import sys
+
+NAMES = ("verifying", "search", "trials", "ablation")
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"no benchmark {unknown.pop()!r}; choose among {', '.join(NAMES)}")
+    # An installed package has bytecode, and a checkout must be allowed to write it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print("| Work | Against | Ours | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|---|", flush=True)
+    for name in names or NAMES:
+        for row in importlib.import_module(f"benchmarks.{name}").measure():
+            figures = [f"{row.ours:.3g} {row.unit}", f"{row.baseline:.3g} {row.unit}", f"{row.ratio:.3g}"]
+            cells = [row.work, row.against, *figures, f"≤ {row.most:.3g}", "yes" if row.met else "**no**"]
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,109 @@
+"""What the harness adds to a program and to a model call."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+from unittest import mock
+
+from agent.settings import SCRIPTED, Endpoint
+from benchmarks.measuring import BLINDREPRO, Row, cost
+from blindrepro.commands.demo import SCRIPT, TASK
+from evals.running import play
+from evals.spec import Roles, TrialSpec
+from tasks.clean_room import CleanRoom
+from tasks.preparation import Prepared
+from tasks.task import load_task
+
+P, T = ParamSpec("P"), TypeVar("T")
+PROGRAM = """import json
+with open("predictions.jsonl", "w") as out:
+    for sample in map(json.loads, open("inputs.jsonl")):
+        print(json.dumps({"id": sample["id"], "prediction": sample["x"] % 2}), file=out)
+"""
+
+
+def measure() -> list[Row]:
+    prepared = Prepared(load_task(TASK)).ready()
+    with tempfile.TemporaryDirectory() as scratch:
+        return [
+            _clean_room(prepared, Path(scratch)),
+            _large_assets(Path(scratch)),
+            _model_call(prepared, Path(scratch)),
+        ]
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def _clean_room(prepared: Prepared, scratch: Path) -> Row:
+    """Keying the inputs, the sandbox, the contract gate and cleaning up. The two kinds of run take turns."""
+    room, reference = prepared.room, prepared.task.folder / "reference.py"
+    (bare := scratch / "bare").mkdir()
+    room.inputs.write(room.inputs.draw(b"bare"), bare)
+    shutil.copytree(room.assets["code"], bare / "assets" / "code")
+    command = [str(room.environment.root / "bin" / "python"), "-B", str(reference)]
+    pairs = [
+        (
+            _seconds(lambda: room.execute(reference.read_bytes(), os.urandom(32))),
+            _seconds(lambda: subprocess.run(command, cwd=bare, check=True)),
+        )
+        for _ in range(9)
+    ]
+    ours, theirs = map(min, zip(*pairs, strict=True))
+    return Row(f"A clean-room execution of `{TASK}` ({room.sandbox.name})", "the bare program", "s", ours, theirs, 1.1)
+
+
+def _large_assets(scratch: Path) -> Row:
+    large, small = (_whole_trial(scratch / f"assets-{megabytes}", megabytes) for megabytes in (1024, 1))
+    return Row("A whole trial whose assets are 1 GB", "one whose assets are 1 MB", "s", large, small, 1.5)
+
+
+def _whole_trial(folder: Path, megabytes: int) -> float:
+    (task := folder / "task").mkdir(parents=True)
+    with (folder / "weights.bin").open("wb") as weights:
+        weights.writelines(os.urandom(1 << 20) for _ in range(megabytes))
+    (task / "samples.csv").write_text("x,label\n" + "".join(f"{x},{x % 2 ^ (x % 5 == 0)}\n" for x in range(100)))
+    (task / "reference.py").write_text(PROGRAM)
+    (task / "task.yaml").write_text(
+        "format: 1\nname: parity\nstatement: Is it odd?\nclaim: {metric: accuracy, value: 0.8, tolerance: 0.001}\n"
+        "samples: {file: samples.csv, inputs: [x], gold: label}\nprediction: {type: label, labels: [0, 1]}\n"
+        "assets: {model: {path: ../weights.bin}}\n"
+    )
+    command = [*BLINDREPRO, "run", str(task), "--program", str(task / "reference.py"), "-o"]
+    variables = {"BLINDREPRO_CACHE": str(folder / "cache")}
+    return min(cost([*command, str(folder / str(n))], variables=variables, repeats=1).seconds for n in range(6))
+
+
+def _model_call(prepared: Prepared, scratch: Path) -> Row:
+    """The demo's trial, less the time in clean rooms and in the probe's sandbox. The first run does the imports."""
+    spec = TrialSpec(task=TASK, player=Roles(model=Endpoint(name=f"{SCRIPTED}{SCRIPT}")))
+    executing: list[float] = []
+
+    def left_out(work: Callable[P, T]) -> Callable[P, T]:
+        def timed(*arguments: P.args, **keywords: P.kwargs) -> T:
+            before, start = sum(executing), time.perf_counter()
+            value = work(*arguments, **keywords)
+            executing[:] = [before + time.perf_counter() - start]
+            return value
+
+        return timed
+
+    each = []
+    with (
+        mock.patch.object(CleanRoom, "execute", left_out(CleanRoom.execute)),
+        mock.patch.object(prepared.sandbox, "run", left_out(prepared.sandbox.run)),
+    ):
+        for number in range(5):
+            executing.clear()
+            start = time.perf_counter()
+            calls = play(prepared, spec, scratch / f"trial-{number}").total.calls
+            each.append((time.perf_counter() - start - sum(executing)) / calls)
+    return Row("A scripted `full` trial, for each model call", "10 ms", "ms", min(each) * 1000, 10, 1)

@@ -1,0 +1,75 @@
+"""`verify` against a pandas script, and start-up against importing pandas."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+from benchmarks.measuring import BLINDREPRO, Cost, Row, cost
+
+BASELINE = """
+import sys
+import pandas as pd
+from sklearn import metrics
+gold, predictions = (pd.read_json(file, lines=True) for file in sys.argv[1:3])
+joined = gold.merge(predictions, on="id", validate="one_to_one")
+print(getattr(metrics, sys.argv[3])(joined["label"], joined["prediction"]))
+"""
+SCORERS = {"accuracy": accuracy_score, "auroc": roc_auc_score}
+
+
+def measure() -> list[Row]:
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for metric, scorer in SCORERS.items():
+            million = _task(Path(scratch), metric, 1_000_000)
+            ours = _verify(million)
+            files = [str(million / "samples.jsonl"), str(million / "predictions.jsonl")]
+            theirs = cost([sys.executable, "-c", BASELINE, *files, scorer.__name__], repeats=2)
+            larger = _verify(_task(Path(scratch), metric, 10_000_000), repeats=2)
+            work, against = f"`verify`, 1,000,000 rows, {metric}", "pandas and scikit-learn"
+            rows += [
+                Row(work, against, "s", ours.seconds, theirs.seconds, 1 / 5),
+                Row(work, against, "MB", ours.peak_mb, theirs.peak_mb, 1 / 2),
+                Row(
+                    f"`verify`, 10,000,000 rows, {metric}", "itself at 1,000,000", "s", larger.seconds, ours.seconds, 12
+                ),
+            ]
+        pandas = cost([sys.executable, "-c", "import pandas"], repeats=7)
+        quick = {
+            "`verify`, 1,000 rows": _verify(_task(Path(scratch), "accuracy", 1000), repeats=7),
+            "`--help`": cost([*BLINDREPRO, "--help"], repeats=7),
+            "`tasks list`": cost([*BLINDREPRO, "tasks", "list"], repeats=7),
+        }
+    return rows + [Row(work, "`import pandas`", "s", ours.seconds, pandas.seconds, 1) for work, ours in quick.items()]
+
+
+def _verify(task: Path, repeats: int = 3) -> Cost:
+    """The first run prepares the task. Each must end `verified`, at scikit-learn's value."""
+    command = [*BLINDREPRO, "verify", str(task), str(task / "predictions.jsonl")]
+    variables = {"BLINDREPRO_CACHE": str(task.parent / "cache")}
+    cost(command, variables=variables, repeats=1)
+    return cost(command, variables=variables, repeats=repeats)
+
+
+def _task(scratch: Path, metric: str, count: int) -> Path:
+    random = np.random.default_rng(0)
+    gold = random.integers(0, 2, count)
+    scores = gold + random.normal(size=count)
+    predictions = scores if metric == "auroc" else (scores > 0.5).astype(int)
+    (folder := scratch / f"{metric}-{count}").mkdir()
+    with (folder / "samples.jsonl").open("w") as samples:
+        samples.writelines(f'{{"id": "s{row}", "x": 0, "label": {label}}}\n' for row, label in enumerate(gold.tolist()))
+    with (folder / "predictions.jsonl").open("w") as file:
+        order = random.permutation(count)
+        pairs = zip(order.tolist(), predictions[order].tolist(), strict=True)
+        file.writelines(f'{{"id": "s{row}", "prediction": {value}}}\n' for row, value in pairs)
+    (folder / "task.yaml").write_text(
+        "format: 1\nname: rows\nstatement: Random rows.\n"
+        f"claim: {{metric: {metric}, value: {SCORERS[metric](gold, predictions)}, tolerance: 0.000001}}\n"
+        "samples: {file: samples.jsonl, id: id, inputs: [x], gold: label}\n"
+        f"prediction: {'{type: number}' if metric == 'auroc' else '{type: label, labels: [0, 1]}'}\n"
+    )
+    return folder

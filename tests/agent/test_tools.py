@@ -1,0 +1,89 @@
+import pytest
+
+from agent.refusal import Refusal
+from agent.tools import MAX_OUTPUT_CHARS, TOOLS, answer
+from agent.workbench import Workbench
+from tasks.preparation import Prepared
+from tasks.task import load_task
+
+OLD = """\
+import gone
+
+class Net:
+    def forward(self, x):
+        return classify(x)
+"""
+SCRIPT = "import argparse\nargparse.ArgumentParser(description='Trains a net').parse_args()\n"
+
+
+@pytest.fixture
+def use(toy, tmp_path):
+    (toy / "code" / "old.py").write_text(OLD)
+    (toy / "code" / "train.py").write_text(SCRIPT)
+    (toy / "code" / "weights.bin").write_bytes(b"\0\1\2")
+    (toy / "code" / "long.txt").write_text("".join(f"line {n} {'x' * 200}\n" for n in range(1, 1001)))
+    room = Prepared(load_task(toy)).room
+    (workspace := tmp_path / "workspace").mkdir()
+    bench = Workbench(room.sandbox, room.job(workspace), lambda event: None)
+    return lambda name, **sent: answer({tool.tool_name: tool for tool in TOOLS}[name].read(sent), bench)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "target", "said"),
+    [
+        ("import", "rule", "public names: THRESHOLD, classify"),
+        ("import", "old", "No module named 'gone'"),
+        ("signature", "rule.classify", "rule.classify(number)\nHigh from the threshold on."),
+        ("source", "old.Net.forward", "assets/code/old.py\n    4      def forward(self, x):"),
+        ("source", "json.JSONDecoder", "class JSONDecoder"),
+        ("path", "assets/code/weights.bin", r"3 bytes, and starts b'\x00\x01\x02'"),
+        ("path", "weights.bin", "under assets/: assets/code/weights.bin"),
+        ("help", "assets/code/train.py", "Trains a net"),
+        ("help", "train", "Trains a net"),
+    ],
+)
+def test_probe_answers_from_the_sandbox(use, kind, target, said):
+    assert said in use("runtime_probe", kind=kind, target=target)[0]
+
+
+def test_probe_takes_no_code(use):
+    for kind, target in [("import", "os; print(1)"), ("signature", "open('x')"), ("help", "-c"), ("help", "sh -c id")]:
+        output, refused = use("runtime_probe", kind=kind, target=target)
+        assert (refused, "probe takes" in output) == (True, True)
+
+
+def test_reading_is_paged_and_bounded(use):
+    output, _ = use("read_file", path="./assets/code/long.txt", start=500, end=None)
+    assert output.startswith(" 500  line 500 ")
+    assert output.endswith("of 1,000]")
+    assert len(output) <= MAX_OUTPUT_CHARS
+    assert "def forward" in use("read_file", path="assets/code/old.py", outline=True)[0]
+    assert use("read_file", path="assets/code/rules.py") == (
+        "assets/code/rules.py does not exist. Beside it: rule.py",
+        True,
+    )
+    assert "binary" in use("read_file", path="assets/code/weights.bin")[0]
+
+
+def test_search_finds_words_definitions_and_callers(use):
+    assert use("search_repo", query="threshold")[0].startswith("assets/code/rule.py:")
+    assert use("search_repo", query="classify", mode="definition")[0].startswith("assets/code/rule.py:4-6")
+    assert use("search_repo", query="classify", mode="callers")[0].startswith("assets/code/old.py:")
+    assert "assets/code/weights.bin (3 bytes)" in use("list_files")[0]
+
+
+@pytest.mark.slow
+def test_odd_files_in_the_workspace_do_not_break_the_tools(use):
+    use("write_program", source="print(1)\n")
+    odd = r"mkfifo pipe; ln -s loop loop; touch $(printf 'a\377'); rm program.py; mkdir -p program.py/x; chmod 0 ."
+    for command in (odd, f"ln -sf {'x' * 300} program.py"):
+        assert "put back" in use("run_in_sandbox", command=command)[0]
+    assert use("read_file", path="program.py") == ("   1  print(1)", False)
+    assert [use("read_file", path=path)[1] for path in ("pipe", "loop", "x" * 300, "a\0", "program.py/x")] == [True] * 5
+    assert "a? (0 bytes)" in use("list_files")[0]
+
+
+def test_wrong_arguments_name_the_right_ones():
+    with pytest.raises(Refusal, match=r"file: Extra inputs.*read_file takes: path"):
+        next(tool for tool in TOOLS if tool.tool_name == "read_file").read({"file": "x"})
