@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +47,12 @@ class AllowList:
 
 def allow_list(job: Job) -> AllowList:
     return _allow_list(job.network)
+
+
+def kernel_settings() -> list[Path]:
+    """What a sandbox with its own /proc must cover. Root owns these files, and needs no capability to write to them."""
+    paths = (Path("/proc", name) for name in ("sys", "irq", "bus", "fs", "sysrq-trigger"))
+    return [path for path in paths if os.getuid() == 0 and path.exists()]
 
 
 def is_system(path: Path) -> bool:

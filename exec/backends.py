@@ -8,6 +8,7 @@ _CLASSES = {
     "bubblewrap": ("exec.bubblewrap", "Bubblewrap"),
     "landlock": ("exec.landlock", "Landlock"),
     "docker": ("exec.docker", "Docker"),
+    "apptainer": ("exec.apptainer", "Apptainer"),
     "none": ("exec.unconfined", "Unconfined"),
 }
 

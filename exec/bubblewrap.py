@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from exec.allowlist import allow_list
+from exec.allowlist import allow_list, kernel_settings
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
 from exec.sandbox import Job, SandboxError
@@ -26,6 +26,8 @@ class Bubblewrap(LocalSandbox):
         words += ["--hostname", "sandbox", *(["--share-net"] if job.network else [])]
         words += ["--proc", "/proc", "--dev", "/dev", "--bind", shared_memory, "/dev/shm"]
         words += ["--bind", host.temp, "/tmp", "--bind", host.temp, MOUNTED.temp]
+        for path in kernel_settings():
+            words += ["--ro-bind", path, path]
         allowed = allow_list(job)
         for path in allowed.system:
             is_alias = path.parent == Path("/") and path.is_symlink()

@@ -28,6 +28,10 @@ class LocalSandbox(ABC):
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         """The words to put before a command to confine it."""
 
+    def hand_over(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
+        """The variables and the call filter that the wrapper starts with."""
+        return variables, seccomp.base_filter() if self.confined else b""
+
     def runtime(self, spec: EnvironmentSpec) -> str:
         return host_interpreter().runtime
 
@@ -65,8 +69,7 @@ class LocalSandbox(ABC):
             names = {scratch: "<scratch>"} | layout.public_names(job, host_interpreter(), host, seen)
             transcript = Transcript(names, job.limits.output_bytes, job.secrets)
             clean_up = [*cache.REMOVE_TREE, str(scratch)]
-            call_filter = seccomp.base_filter() if self.confined else b""
-            variables = layout.variables(job, seen)
+            variables, call_filter = self.hand_over(layout.variables(job, seen), scratch)
             orders = supervision.orders(job, self.wrapper(job, host), directory, variables, call_filter, clean_up)
             start = time.monotonic()
             report = _consult_warden(job, orders, transcript)

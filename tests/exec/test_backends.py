@@ -5,7 +5,7 @@ from exec.sandbox import SandboxError
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(SandboxError, match="bubblewrap, landlock, docker, none"):
+    with pytest.raises(SandboxError, match="bubblewrap, landlock, docker, apptainer, none"):
         choose("jail")
 
 

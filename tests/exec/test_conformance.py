@@ -118,6 +118,19 @@ def test_only_the_jobs_variables_arrive_and_input_is_empty(any_sandbox, work, mo
     assert run(any_sandbox, work, source, variables={"KEY": "é $x"}).output == "None é $x 0 ''\n"
 
 
+def test_odd_paths_and_words_arrive_as_they_are(any_sandbox, work):
+    (odd := work.with_name('a, b:c "d" $e é')).mkdir()
+    words = ["$(id)", "`id`", "a'b\"c\\", "", "--help", "x\ny"]
+    environment = job(any_sandbox, work, "").environment
+    planned = Job(["sh", "-c", 'printf "%s|" "$@" *', "sh", *words], odd, environment, {"data": work.parent / "data"})
+    assert any_sandbox.run(planned).output == "|".join([*words, "assets", ""])
+
+
+def test_the_kernels_settings_cannot_be_opened_for_writing(sandbox, work):
+    result = run(sandbox, work, attempts("os.open('/proc/sys/kernel/domainname', os.O_WRONLY)"))
+    assert (result.ok, result.output) == (True, "")
+
+
 def test_output_is_valid_text_without_host_paths(any_sandbox, work):
     source = (
         "import os, site, json; os.write(2, b'\\xff\\n')\n"

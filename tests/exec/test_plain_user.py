@@ -29,7 +29,8 @@ def test_every_back_end_conforms_without_root():
         os.chown(home, NOBODY, NOBODY)
         kept = ("CI", "DOCKER_HOST", "BLINDREPRO_DOCKER_IMAGE")
         variables = {name: os.environ[name] for name in kept if name in os.environ}
-        variables |= {"HOME": home, "TMPDIR": home, "PATH": "/usr/bin:/bin", "PYTHONPATH": packages}
+        path = "/usr/bin:/bin:" + os.path.dirname(shutil.which("apptainer") or "/usr/bin/")
+        variables |= {"HOME": home, "TMPDIR": home, "PATH": path, "PYTHONPATH": packages}
         command = [python, "-m", "pytest", "-q", "-m", "not download and not heavy", "tests/exec/test_conformance.py"]
         result = subprocess.run([*command, "--tb=short"], cwd=home, env=variables, check=False, **as_nobody)
     assert result.returncode == 0, result.stdout + result.stderr
