@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import anyio
 import inspect_ai
 import msgspec
 from inspect_ai.dataset import Sample
@@ -60,7 +61,7 @@ def _start(chosen: Mapping[str, Task], terms: Terms) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         record = Record(str(state.model))
-        session = await Work(partial(Session, chosen[str(state.sample_id)], terms, record.player)).finish()
+        session = await _opened(Work(partial(Session, chosen[str(state.sample_id)], terms, record.player)))
         LIVE[str(session.trial.folder)] = Live(session, record)
         state.store.set(FOLDER, str(session.trial.folder))
         state.user_prompt.text = session.brief
@@ -72,6 +73,15 @@ def _start(chosen: Mapping[str, Task], terms: Terms) -> Solver:
         return solve
 
     return start()
+
+
+async def _opened(opening: Work[Session]) -> Session:
+    """A cancel may come too late to stop the trial's folder being made, and that trial needs a result too."""
+    try:
+        return await opening.finish()
+    except anyio.get_cancelled_exc_class():
+        Work(lambda turn: opening.result().fail("Inspect ended the sample as its trial began"))
+        raise
 
 
 @solver(name="blindrepro_agent")

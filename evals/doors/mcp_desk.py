@@ -65,6 +65,7 @@ class Desk:
         self.told: set[str | None] = set()
         """The trials whose verdict the client has had."""
         self._setup, self._log = setup, log
+        self._listing = Lane()
         self._starting = defaultdict[str, Lane](Lane)
         self._sessions: dict[str, Session] = {}
 
@@ -72,7 +73,7 @@ class Desk:
         """Returns at once. Raises Refusal."""
         if kind is ListTasks:
             ListTasks.read(sent)
-            return Order(Lane(), lambda turn: self._list())
+            return Order(self._listing, lambda turn: self._list())
         if kind is StartTrial:
             name = self._known(StartTrial.read(sent).task)
             return Order(self._starting[name], partial(self._start, name, client))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.evals.doors.client import Sleeper, results
+from tests.evals.doors.client import results
 from tests.toy import HONEST, WRONG, make_task
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not find_spec("inspect_ai"), reason="needs the inspect extra")]
@@ -25,7 +25,8 @@ SCRIPTS = json.load(open("scripts.json"))
 def reply(messages, tools, choice, config):
     script = next(calls for word, calls in SCRIPTS.items() if word in messages[0].text)
     name, arguments = script[sum(message.role == "assistant" for message in messages)]
-    output = ModelOutput.for_tool_call("mockllm/model", name, arguments)
+    model = "mockllm/model"
+    output = ModelOutput.for_tool_call(model, name, arguments) if name else ModelOutput.from_content(model, arguments)
     output.usage = ModelUsage(input_tokens=100, input_tokens_cache_read=20, output_tokens=10, total_tokens=130)
     return output
 
@@ -102,20 +103,22 @@ def test_the_verifier_scores_each_sample_and_the_log_never_holds_the_claim(tmp_p
 def test_another_solver_plays_a_folder_with_our_tools(toy, tmp_path):
     (tmp_path / "honest.txt").write_text(HONEST)
     (tmp_path / "own.py").write_text(OWN_SOLVER)
-    log = inspect_eval("blindrepro/digits-svc", "-T", f"tasks={toy}", "--solver", "own.py@mine", cwd=tmp_path)
+    log = inspect_eval("blindrepro/digits-svc", "-T", f"tasks={toy},./toy", "--solver", "own.py@mine", cwd=tmp_path)
     assert log["eval"]["task"] == "blindrepro/digits-svc"
     assert log["results"]["scores"][0]["metrics"]["accuracy"]["value"] == 1
     [result] = results(tmp_path / "runs")
     assert (result["model"], result["total"]["input_tokens"]) == ("mockllm/own (mine)", 14)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
-def test_a_sample_that_inspect_cuts_short_still_has_a_result(tmp_path):
-    sleeper, write = Sleeper(), ("write_program", {"source": HONEST})
-    scripts = {"t-slow": [write, ("run_in_sandbox", {"command": sleeper.command})], "t-crash": [write]}
+def test_a_sample_that_never_submits_still_has_a_result(tmp_path):
+    write = ("write_program", {"source": HONEST})
+    scripts = {
+        "t-busy": [write, *[("list_files", {})] * 9],
+        "t-crash": [write],
+        "t-idle": [write, *[(None, "I am done.")] * 3],
+    }
     for name in scripts:
         named_task(tmp_path, name)
-    scripted_eval(tmp_path, scripts, "--time-limit", 8)
+    scripted_eval(tmp_path, scripts, "--token-limit", 600)
     ended = [(result["verdict"]["status"], result["ending"]) for result in results(tmp_path / "runs")]
-    assert ended == [("error", "error"), ("verified", "time_limit")]
-    assert not sleeper.running
+    assert ended == [("verified", "token_limit"), ("error", "error"), ("verified", "stopped")]
