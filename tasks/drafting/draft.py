@@ -48,8 +48,8 @@ def draft(target: Path, request: Request, sandbox: str | None, progress: Progres
 
     with new_folder(target) as folder:
         prepared = written(_manifest(request, folder, notes, progress))
-        prepared = written(_with_versions(prepared))
-        prepared = written(plugged(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append))
+        manifest = plugged(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append)
+        prepared = written(_with_versions(manifest, prepared.room.environment.site_packages))
         findings = scan(prepared)
         notes += [*_advice(prepared), *findings.remarks(())]
         return Draft(prepared.task, len(prepared.inputs.lines), notes, list(findings.leaks))
@@ -91,9 +91,8 @@ def _manifest(request: Request, folder: Path, notes: list[str], progress: Progre
     return manifest
 
 
-def _with_versions(prepared: Prepared) -> Manifest:
+def _with_versions(manifest: Manifest, site_packages: Path) -> Manifest:
     """A bare package name gets the version that was installed for it."""
-    manifest, site_packages = prepared.task.manifest, prepared.room.environment.site_packages
     versions = {canonicalize_name(found.name): found.version for found in distributions(path=[str(site_packages)])}
     pins = tuple(
         f"{pin}=={version}" if (version := versions.get(canonicalize_name(pin))) else pin
