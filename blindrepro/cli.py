@@ -8,7 +8,22 @@ from typing import Annotated
 
 import typer
 
-from blindrepro.commands import demo, doctor, exec, replay, resume, run, search, show, verify
+from blindrepro.commands import (
+    ablate,
+    cache,
+    demo,
+    doctor,
+    exec,
+    mcp,
+    replay,
+    report,
+    resume,
+    run,
+    search,
+    show,
+    tasks,
+    verify,
+)
 from blindrepro.configuration import load_dotenv
 from blindrepro.faults import explained
 from evals import VERSION
@@ -22,11 +37,16 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(run.run)
 app.command()(verify.verify)
+app.add_typer(tasks.app, name="tasks")
+app.command()(ablate.ablate)
+app.command()(report.report)
 app.command()(show.show)
 app.command()(replay.replay)
 app.command()(resume.resume)
 app.command()(search.search)
 app.command("exec")(exec.execute)
+app.command()(mcp.mcp)
+app.add_typer(cache.app, name="cache")
 app.command()(doctor.doctor)
 
 

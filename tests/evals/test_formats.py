@@ -1,0 +1,46 @@
+"""What users stored with a release must open in every later one. Never regenerate tests/formats/*-1."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from agent.lessons import Lessons
+from evals.records import BadFolder
+from evals.replay import replay
+from evals.running import resume_trial
+from tests.exec.backends import working
+from tests.toy import blindrepro
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).parents[1] / "formats", tmp_path / "formats"))
+
+
+def test_trial_and_task_of_format_1_replay_show_and_report():
+    found = replay(Path("trial-1"), task=None, sandbox=None, fresh=False, progress=print)
+    assert (found.holds, found.replayed.status, found.replayed.value) == (True, "verified", 0.8)
+    assert "The field is x." in blindrepro("show", "trial-1", cwd=".").stdout
+    assert blindrepro("report", "trial-1", "-o", "report", cwd=".").returncode == 0
+    assert "verified" in Path("report/trials.csv").read_text()
+
+
+def test_checkpoint_of_format_1_resumes():
+    working("bubblewrap")
+    result = resume_trial(Path("unfinished-trial-1"))
+    assert (result.verdict.status, result.usage["navigator"].calls, result.executions) == ("verified", 2, 2)
+
+
+def test_lesson_of_format_1_is_found():
+    (lesson,) = Lessons.open(Path("lessons-1"), "another task", "Another statement.").about("KeyError")
+    assert lesson.fix == "The field is x."
+
+
+def test_newer_format_is_refused_by_name():
+    record = Path("trial-1/result.json")
+    record.write_text(record.read_text().replace('\n  "format": 1', '\n  "format": 2'))
+    with pytest.raises(BadFolder, match="newer blindrepro"):
+        resume_trial(Path("trial-1"))
