@@ -1,0 +1,17 @@
+"""Inverts the image to dark ink on white."""
+
+import json
+
+import numpy as np
+import onnxruntime
+
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1
+session = onnxruntime.InferenceSession("assets/model/mnist.onnx", options)
+name = session.get_inputs()[0].name
+
+with open("inputs.jsonl", encoding="utf-8") as inputs, open("predictions.jsonl", "w") as predictions:
+    for sample in map(json.loads, inputs):
+        image = 1 - np.array(sample["pixels"], np.float32).reshape(1, 1, 28, 28) / 255  # the batch size is fixed at 1
+        logits = session.run(None, {name: image})[0]
+        print(json.dumps({"id": sample["id"], "prediction": int(logits.argmax())}), file=predictions)
