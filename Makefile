@@ -19,7 +19,7 @@ test: lint
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-fast: .venv/dev
-	$(BIN)/pytest -q -n auto -m "not slow and not download and not heavy"
+	$(BIN)/pytest -q -n auto -m "not slow and not download and not heavy and not catalog"
 
 test-heavy: .venv/dev
 	$(BIN)/pytest -m heavy

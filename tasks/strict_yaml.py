@@ -47,15 +47,20 @@ def read_yaml(path: Path, schema: type[T]) -> T:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadYaml(f"{path} is larger than the limit of 1 MiB")
-        document = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+        text = path.read_text(encoding="utf-8-sig")
+        if (document := yaml.load(text, _Loader)) is None:
+            raise BadYaml(f"{path} is empty")
         return msgspec.convert(_fit(document, msgspec.inspect.type_info(schema), ""), schema, strict=False)
     except OSError as error:
         raise BadYaml(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise BadYaml(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadYaml(f"{path}{line}: {error.problem}. Indent with spaces, and quote text with `: ` in it") from error
+        number = error.problem_mark.line + 1 if error.problem_mark else 1
+        # Shown with escapes, since the cause is often a tab or a no-break space, here or on the line before.
+        near = "\n".join(line[:80] for line in text.split("\n")[max(number - 2, 0) : number])
+        advice = "Use plain spaces, and quote text that holds `: `"
+        raise BadYaml(f"{path}, line {number}: {error.problem}, near {near!r}. {advice}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise BadYaml(f"{path} is not plain YAML: {error}") from error
     except msgspec.ValidationError as error:

@@ -36,7 +36,8 @@ def edit(toy, old, new):
         ("path: code", f"{{url: x, files: {{../x: {HASH}}}}}", "relative path"),
         ("  code:", "  ../code:", "assets"),
         ("seconds: 30", "seconds: 0", "limits.seconds"),
-        ("  gold: label", "\tgold: label", "line"),
+        ("  gold: label", "\tgold: label", r"\tgold: label"),
+        ("format: 1", "format:\xa01", r"format:\xa01"),
     ],
 )
 def test_wrong_manifest_is_refused_by_its_key(toy, old, new, said):
