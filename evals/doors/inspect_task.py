@@ -20,8 +20,7 @@ from evals.doors.inspect_tools import FOLDER, LIVE, Live, as_tool, live, tools
 from evals.doors.session import Session, Terms
 from evals.doors.tools import Submit
 from evals.doors.work import Work
-from evals.records import RESULT, read_record
-from evals.result import Result
+from evals.records import RESULT
 from exec.backends import NAMES
 from tasks.task import Task, load_task
 from verify.verdict import Status
@@ -115,12 +114,9 @@ def verifier() -> Scorer:
     """A verdict's message and numbers give away the claim, so they stay in the trial's folder."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        if (folder := state.store.get(FOLDER)) is None:
-            return Score.unscored(explanation="No trial was started.")
-        if sample := LIVE.get(folder):
-            verdict = (await sample.in_turn(sample.session.judge)).verdict
-        else:  # `inspect score`, after the eval
-            verdict = read_record(Path(folder) / RESULT, Result).verdict
+        if (sample := LIVE.get(folder := state.store.get(FOLDER, ""))) is None:
+            return Score.unscored(explanation="The sample has no trial under way.")
+        verdict = (await sample.in_turn(sample.session.judge)).verdict
         facts = {"status": verdict.status, "reason": verdict.reason, "blind": verdict.blind, "trial": folder}
         explanation = f"{verdict.reason or verdict.status}; see {Path(folder) / RESULT}"
         if verdict.status is Status.ERROR:
