@@ -26,6 +26,8 @@ TOOLBELT: tuple[type[Tool], ...] = (SearchRepo, RuntimeProbe, RunInSandbox)
 class Roots:
     def __init__(self, folders: Sequence[Path], packages: Sequence[str], served: Iterable[Task], terms: Terms) -> None:
         """Raises BadSettings for a folder through which the answer to a task could be read."""
+        if folders and terms.sandbox == "none":
+            raise BadSettings("with --sandbox none, commands could change a --root and read outside it; drop one")
         self._secrets = _secrets(served, terms.output)
         self.assets = _named(folders)
         for folder in self.assets.values():
@@ -58,7 +60,7 @@ class Roots:
         turn.check()
         job = Job((), self._scratch.enter_context(scratch_directory()), environment, self.assets)
         for secret, what in self._secrets.items():
-            if sandbox.confined and sandbox.exposes(secret, job):
+            if sandbox.exposes(secret, job):
                 raise Refusal(f"The {sandbox.name} sandbox could read {what}. Move it out of the system's folders.")
         return Workbench(sandbox, job, emit=lambda event: None)
 

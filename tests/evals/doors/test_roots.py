@@ -37,3 +37,9 @@ def test_two_roots_of_one_name_are_both_served(tmp_path):
         folder.mkdir(parents=True)
     roots = Roots([*folders, folders[0]], [], [], Terms(tmp_path / "runs", Budget()))
     assert roots.assets == {"src": folders[0], "src-2": folders[1]}
+
+
+def test_roots_are_never_served_unconfined(tmp_path):
+    (root := tmp_path / "src").mkdir()
+    with pytest.raises(BadSettings, match="--sandbox none"):
+        Roots([root], [], [], Terms(tmp_path / "runs", Budget(), sandbox="none"))
