@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -25,6 +26,9 @@ from tasks.task import load_task as load_task
 from verify.verdict import Reason as Reason
 from verify.verdict import Status as Status
 from verify.verdict import Verdict as Verdict
+
+if TYPE_CHECKING:
+    from inspect_ai.tool import Tool
 
 __version__ = VERSION
 
@@ -73,6 +77,13 @@ def verify_predictions(
 ) -> Verdict:
     """Judge a predictions file that is keyed by the task's own ids, as `blindrepro verify` does."""
     return verify_file(Prepared(_loaded(task), sandbox), Path(file), metric_only=metric_only)
+
+
+def inspect_tools() -> "list[Tool]":
+    """The trial's tools, for an Inspect AI solver that takes a list of its own. Needs the extra `inspect`."""
+    from evals.doors.inspect_tools import tools
+
+    return tools()
 
 
 def _loaded(task: Task | str | Path) -> Task:

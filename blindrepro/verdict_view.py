@@ -62,6 +62,8 @@ def _figure(verdict: Verdict) -> str:
 
 def _cost(result: "Result") -> str:
     total = result.total
+    if total.cost_usd is None and not total.calls:
+        return "not metered: the agent calls its model by itself"
     price = (
         "no charge"
         if result.scripted and not total.cost_usd

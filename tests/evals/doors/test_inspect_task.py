@@ -39,7 +39,7 @@ OWN_SOLVER = """
 from inspect_ai.agent import as_solver, react
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.solver import solver
-from evals.doors.inspect_tools import tools
+from blindrepro import inspect_tools as tools
 
 @solver
 def mine():
