@@ -8,7 +8,7 @@ import time
 import pytest
 import requests
 
-from exec.backends import create
+from exec.backends import choose
 from exec.sandbox import EnvironmentSpec
 from tests.toy import blindrepro
 
@@ -18,7 +18,7 @@ PACKAGES = ("torch==2.13.0", "transformers[serving]==5.27.1", "requests", "pillo
 
 @pytest.fixture
 def server(tmp_path):
-    python = create("none").environment(EnvironmentSpec(PACKAGES), print).root / "bin" / "python"
+    python = choose(None).environment(EnvironmentSpec(PACKAGES), print).root / "bin" / "python"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
