@@ -11,6 +11,7 @@ class Brief:
     prediction: str
     """What one prediction must be, in words."""
     samples: int
+    smoke: bool
     examples: tuple[str, ...]
     file_columns: tuple[str, ...]
     assets: str

@@ -12,3 +12,15 @@ def clip(text: str, most: int) -> str:
 def numbered(text: str, first: int = 1) -> str:
     lines = text.removesuffix("\n").split("\n")
     return "\n".join(f"{number:>4}  {line}" for number, line in enumerate(lines, first))
+
+
+def excerpt(lines: list[str], first: int, most: int) -> str:
+    """As many whole lines as fit, numbered, and where to read on."""
+    shown: list[str] = []
+    for line in lines:
+        cut = line if len(line) <= 600 else f"{line[:600]} [... {len(line) - 600:,} more characters]"
+        if (most := most - len(cut) - 8) < 0 and shown:
+            break
+        shown.append(cut)
+    rest = f"\n[cut for length; read on from line {first + len(shown)}]" if len(shown) < len(lines) else ""
+    return numbered("\n".join(shown) + "\n", first) + rest

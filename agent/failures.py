@@ -46,15 +46,16 @@ _RULES = (
     _Rule(
         "missing_module",
         r"ModuleNotFoundError: No module named '([\w.]+)'",
-        "Nothing can be installed. Put the asset's folder on sys.path; or, if what you call never uses the "
-        "module, stand in for it in sys.modules.",
+        "Nothing can be installed. If the module is under assets/, put its folder on sys.path. If not, see how the "
+        "code that imports it uses it; where your calls never reach it, stand in for it in sys.modules.",
         Probe.IMPORT,
     ),
     _Rule(
         "missing_name",
         r"ImportError: cannot import name '\w+' from '([\w.]+)'",
-        "The installed version differs from the one that the code was written for. Supply the name before the "
-        "import, or import only the file that you need.",
+        "The installed version differs from the one that the code was written for. Before the import, set the name on "
+        "importlib.import_module('<that module>'), since a dotted attribute may be a function of the same name; or "
+        "load only the file that you need.",
         Probe.IMPORT,
     ),
     _Rule(
@@ -104,7 +105,8 @@ _RULES = (
     _Rule(
         "encoding",
         r"Unicode(?:De|En)codeError",
-        "Name the file's real encoding. A pickle from Python 2 needs encoding='latin1'.",
+        "Name the file's real encoding; the path probe says where it stops being UTF-8. A pickle from Python 2 "
+        "needs encoding='latin1'.",
         Probe.PATH,
     ),
     _Rule(
@@ -171,12 +173,15 @@ def _crash(exception: str, traceback: str, advice: str) -> Failure:
             target = (matched[1] if matched.lastindex else None) or (
                 _failing_module(traceback) if rule.probe is Probe.SOURCE else ""
             )
+            probe = rule.probe
+            if rule.kind == "missing_module" and (importer := _failing_module(traceback)):
+                probe, target = Probe.SOURCE, importer  # importing it again would only repeat the error
             return Failure(
                 family=Family.RUNTIME,
                 kind=rule.kind,
                 summary=exception,
                 advice=rule.advice,
-                probe=rule.probe,
+                probe=probe,
                 target=target,
             )
     return Failure(

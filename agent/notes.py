@@ -42,6 +42,10 @@ class Map(Note):
             "Risks": self.risks,
         }
 
+    @property
+    def citations(self) -> list[Finding]:
+        return [finding for findings in self.findings.values() for finding in findings if finding.path]
+
 
 class Report(Note):
     """End your turn. The saved program.py is what goes on."""

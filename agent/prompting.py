@@ -5,6 +5,7 @@ import functools
 import jinja2
 
 from agent.clipping import clip, numbered
+from agent.patching import diff
 
 
 def render(template: str, **values: object) -> str:
@@ -20,4 +21,5 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"clip": clip, "numbered": numbered}
+    templates.globals["diff"] = diff
     return templates

@@ -1,31 +1,25 @@
 """The five roles, and the execution between them. Each starts from an empty context, and changes the state."""
 
-from collections.abc import Sequence
-
-from agent import patching
-from agent.clipping import numbered
+from agent import evidence
 from agent.crew import Crew
-from agent.events import Classified, Notice
+from agent.events import Classified
 from agent.failures import Failure, Family, classify
 from agent.loop import Loop, N
-from agent.notes import Audit, Finding, Map, Report, Review
+from agent.notes import Audit, Map, Report, Review
 from agent.prompting import render
 from agent.refusal import Refusal
 from agent.settings import Role
 from agent.state import Attempt, Candidate, State
-from agent.tools import READING, TOOLS, show_hits
+from agent.tools import READING, TOOLS
 from retrieval.queries import from_failure
-from retrieval.unavailable import SearchUnavailable
-
-MOST_CITATIONS = 8
 
 
 def navigator(state: State, crew: Crew) -> None:
     stuck = state.candidate if state.candidates else None
     crew.bench.take_up(stuck.source if stuck else "", may_write=False)
-    state.map = (
-        _turn(crew.loop(Role.NAVIGATOR, READING, Map), state, crew, failure=stuck and stuck.failure) or state.map
-    )
+    loop = crew.loop(Role.NAVIGATOR, READING, Map)
+    loop.check = evidence.citation_check(crew.bench)
+    state.map = _turn(loop, state, crew, failure=stuck and stuck.failure) or state.map
     state.navigated = True
 
 
@@ -40,8 +34,12 @@ def reproducer(state: State, crew: Crew) -> None:
 def critic(state: State, crew: Crew) -> None:
     candidate = state.candidate
     crew.bench.take_up(candidate.source, may_write=False)
-    cited = [finding for findings in state.map.findings.values() for finding in findings] if state.map else []
-    audit = _turn(crew.loop(Role.CRITIC, READING, Audit), state, crew, cited=_excerpts(cited, crew))
+    audit = _turn(
+        crew.loop(Role.CRITIC, READING, Audit),
+        state,
+        crew,
+        cited=evidence.excerpts(state.map.citations if state.map else [], crew.bench),
+    )
     candidate.audited = True
     if audit and candidate.feedback is None:
         faults = render("faults", faults=audit.faults) or "The Critic did not approve, and named no fault."
@@ -79,15 +77,16 @@ def repair(state: State, crew: Crew) -> None:
     )
     tried = [attempt.before for attempt in candidate.attempts if attempt.executed] + ([before] if feedback else [])
     crew.bench.take_up(before, may_write=True, patch_first=bool(before), tried=tried)
-    query = from_failure(feedback.output) if feedback and failure.family is Family.RUNTIME else ""
+    output = feedback.output if feedback and failure.family is Family.RUNTIME else ""
+    query = from_failure(output)
     _write(
         Role.REPAIR,
         state,
         crew,
         failure=failure,
-        hits=_matching_source(query, crew),
+        frames=evidence.at_failure(output, crew.bench),
+        hits=evidence.matching(query, output, crew.bench),
         lessons=crew.lessons.about(f"{failure.kind} {failure.summary} {query}") if crew.lessons else [],
-        earlier=[(attempt, patching.diff(attempt.before, attempt.after)) for attempt in candidate.attempts],
     )
     summary = candidate.report.summary if candidate.report else ""
     candidate.attempts.append(
@@ -127,24 +126,3 @@ def _record(candidate: Candidate, crew: Crew, failure: Failure | None) -> None:
     candidate.failure = failure
     if failure:
         crew.emit(Classified(family=failure.family, kind=failure.kind, summary=failure.summary))
-
-
-def _matching_source(query: str, crew: Crew) -> str:
-    try:
-        return show_hits(crew.bench.index.search(query, 3)) if query else ""
-    except SearchUnavailable as error:
-        crew.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))
-        return ""
-
-
-def _excerpts(findings: Sequence[Finding], crew: Crew) -> dict[str, str]:
-    """The source around each citation, read afresh: the Critic checks the code, not the Navigator's account of it."""
-    excerpts = {}
-    for finding in [finding for finding in findings if finding.path and finding.line > 0][:MOST_CITATIONS]:
-        start = max(finding.line - 3, 1)
-        try:
-            lines = crew.bench.tree.read(finding.path).split("\n")[start - 1 : start + 24]
-            excerpts[f"{finding.path}:{finding.line}"] = numbered("\n".join(lines), start)
-        except Refusal as refusal:
-            excerpts[f"{finding.path}:{finding.line}"] = str(refusal)
-    return excerpts

@@ -1,13 +1,14 @@
 """The tools, defined once for the roles, for MCP and for Inspect. A class's docstring is what the model reads."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from agent import patching
 from agent.arguments import Arguments
-from agent.clipping import clip, numbered
+from agent.clipping import clip, excerpt
 from agent.events import Notice
 from agent.refusal import Refusal
 from agent.workbench import Workbench
@@ -29,7 +30,8 @@ class Tool(Arguments):
 
 
 class SearchRepo(Tool):
-    """Search the code, notebooks, configs and docs under assets/. Each hit has its file and lines."""
+    """Search the code, notebooks, configs and docs under assets/. Each hit has its file and lines. Data files, and
+    JSON or text files over 64 KB, are not searched: use grep for those."""
 
     tool_name = "search_repo"
     query: str = Field(min_length=1, max_length=2000, description="Words or identifiers; one name for the other modes")
@@ -42,16 +44,14 @@ class SearchRepo(Tool):
         if self.mode == "definition":
             hits = bench.index.definitions(self.query)
         elif self.mode == "callers":
-            hits = bench.index.callers(self.query, 50)
+            hits = [_around_call(hit, self.query) for hit in bench.index.callers(self.query, 50)]
         elif bench.rerank:
             hits = bench.rerank(self.query, bench.index.search(self.query, 3 * self.limit, under))
         else:
             hits = bench.index.search(self.query, self.limit, under)
         hits = [hit for hit in hits if hit.path.startswith(under)][: self.limit]
-        return (
-            show_hits(hits)
-            or "No match under assets/. For an installed package, use runtime_probe or read site-packages/."
-        )
+        nothing = "No match under assets/" if self.mode == "text" else f"No {self.mode} under assets/; try mode=text"
+        return show_hits(hits) or f"{nothing}. For an installed package, use runtime_probe or read site-packages/."
 
 
 class ReadFile(Tool):
@@ -61,7 +61,7 @@ class ReadFile(Tool):
     tool_name = "read_file"
     path: str
     start: int = Field(1, ge=1, description="First line")
-    end: int = Field(0, ge=0, description=f"Last line; by default {PAGE_LINES} lines are shown")
+    end: int = Field(0, ge=0, description=f"Last line; by default up to {PAGE_LINES} lines are shown")
     outline: bool = Field(False, description="Show only classes, signatures or headings")
 
     def run(self, bench: Workbench) -> str:
@@ -71,15 +71,9 @@ class ReadFile(Tool):
         lines = text.removesuffix("\n").split("\n")
         if self.start > len(lines) or 0 < self.end < self.start:
             raise Refusal(f"{self.path} has lines 1 to {len(lines)}.")
-        shown, room = [], MAX_OUTPUT_CHARS - 200
-        for line in lines[self.start - 1 : self.end or self.start - 1 + PAGE_LINES]:
-            cut = line if len(line) <= 600 else f"{line[:600]} [... {len(line) - 600:,} more characters]"
-            if (room := room - len(cut) - 10) < 0:
-                break
-            shown.append(cut)
-        last = self.start + len(shown) - 1
-        rest = f"\n[lines {self.start} to {last} of {len(lines):,}]" if len(shown) < len(lines) else ""
-        return numbered("\n".join(shown) + "\n", self.start) + rest
+        asked = lines[self.start - 1 : self.end or self.start - 1 + PAGE_LINES]
+        length = f"\n[the file has {len(lines):,} lines]" if len(asked) < len(lines) else ""
+        return excerpt(asked, self.start, MAX_OUTPUT_CHARS - 1000) + length
 
 
 class ListFiles(Tool):
@@ -171,9 +165,13 @@ def answer(tool: Tool, bench: Workbench) -> tuple[str, bool]:
 
 def show_hits(hits: list[Hit]) -> str:
     each = min(MAX_OUTPUT_CHARS // max(len(hits), 1) - 300, 2000)
-    return "\n\n".join(
-        f"{hit.path}:{hit.start}-{hit.end} {hit.symbol or ''}".rstrip()
-        + "\n"
-        + clip(numbered(hit.text, hit.start), each)
-        for hit in hits
-    )
+    headings = (f"{hit.path}:{hit.start}-{hit.end} {hit.symbol or ''}".rstrip() for hit in hits)
+    texts = (excerpt(hit.text.removesuffix("\n").split("\n"), hit.start, each) for hit in hits)
+    return "\n\n".join(map("{}\n{}".format, headings, texts))
+
+
+def _around_call(hit: Hit, name: str) -> Hit:
+    lines, call = hit.text.split("\n"), name.rpartition(".")[2].strip("() ") + "("
+    first = max(next((place for place, line in enumerate(lines) if call in line), 0) - 2, 0)
+    kept = lines[first : first + 7]
+    return replace(hit, start=hit.start + first, end=hit.start + first + len(kept) - 1, text="\n".join(kept))

@@ -72,7 +72,8 @@ class Tree:
         lines: list[str] = []
         while waiting:
             entries = self._entries(folder := waiting.pop(0))
-            if folder != start and len(lines) + len(entries) > most:
+            # A lone folder is opened even if it is large: it is all that there is to see.
+            if folder != start and len(lines) + len(entries) > most and (lines or waiting):
                 lines.append(f"{folder}/ ({len(entries):,} entries)")
                 continue
             for entry, size in entries[:most]:
@@ -81,7 +82,7 @@ class Tree:
                 elif len(lines) + len(waiting) < most:
                     waiting.append(folder / entry)
                 else:
-                    lines.append(f"{folder / entry}/")
+                    lines.append(f"{folder / entry}/ (not opened)")
             if len(entries) > most:
                 lines.append(f"{folder}/~ and {len(entries) - most:,} more")
         return "\n".join(sorted(lines)).encode(errors="replace").decode() or "(nothing)"

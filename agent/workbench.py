@@ -27,6 +27,8 @@ class Workbench:
     emit: Listener
     meaning: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+    restore: Callable[[], None] = lambda: None
+    """Puts the inputs back as they were."""
     approve: Callable[[str], bool] | None = None
     rerank: Callable[[str, list[Hit]], list[Hit]] | None = None
     source: str = ""
@@ -49,6 +51,7 @@ class Workbench:
         """Begin a role's turn on this program."""
         self.source, self.may_write, self.patch_first = source, may_write, patch_first
         self.tried = frozenset(map(patching.essence, tried))
+        self.restore()
         self._place()
 
     def save(self, source: str) -> str:

@@ -19,7 +19,8 @@ from tasks.clean_room import CleanRoom
 from tasks.preparation import Prepared
 from tasks.task import load_task
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 PROGRAM = """import json
 with open("predictions.jsonl", "w") as out:
     for sample in map(json.loads, open("inputs.jsonl")):

@@ -27,6 +27,7 @@ def brief_of(task: Task, room: CleanRoom, workspace: Path, seed: int) -> Brief:
         statement=task.manifest.statement,
         prediction=describe(room.shape),
         samples=len(room.inputs.lines),
+        smoke=_has_smoke_run(task, room),
         examples=tuple(clip(line, 500).replace("\n", " ") for line in examples),
         file_columns=task.manifest.samples.files,
         assets=tree.listing("assets", 40) if room.assets else "There are no assets.",
@@ -41,8 +42,7 @@ def try_out(
 ) -> tuple[Feedback, Execution]:
     """An execution that gives feedback. Its order and ids come from the seed and its number."""
     key, count = seeded_key(seed, f"execution {number}"), len(room.inputs.lines)
-    long = task.manifest.samples.independent and room.limits.seconds > LONG_SECONDS and count > 4 * SMOKE_SAMPLES
-    for most in (SMOKE_SAMPLES, None) if long else (None,):
+    for most in (SMOKE_SAMPLES, None) if _has_smoke_run(task, room) else (None,):
         execution = room.execute(source.encode(), key, most=most, cancel=cancel)
         emit(event := executed(execution, room, number, smoke=bool(most)))
         if event.reason:
@@ -58,6 +58,11 @@ def try_out(
         signals=() if isinstance(submission, Breach) else tuple(signals(submission, room.shape)),
     )
     return feedback, execution
+
+
+def _has_smoke_run(task: Task, room: CleanRoom) -> bool:
+    many = len(room.inputs.lines) > 4 * SMOKE_SAMPLES
+    return task.manifest.samples.independent and room.limits.seconds > LONG_SECONDS and many
 
 
 def executed(execution: Execution, room: CleanRoom, number: int | None, smoke: bool = False) -> Executed:

@@ -24,13 +24,14 @@ from evals.commands_script import commands_script
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, write_record, write_whole
 from evals.result import Conduct, Result
 from evals.spec import Roles, TrialSpec
+from evals.workspace import Workspace
 from exec import cache
 from tasks.clean_room import PREDICTIONS, PROGRAM
 from tasks.inputs import seeded_key
 from tasks.preparation import Prepared
 from verify import agreement
-from verify.contract import Predictions
 from verify.judge import judge
+from verify.predictions import Predictions
 from verify.rules import AgreementRule
 from verify.verdict import Evidence, Status, Verdict
 
@@ -84,13 +85,9 @@ class Trial:
 
     @cached_property
     def bench(self) -> Workbench:
-        if not self._job.directory.exists():
-            cache.remove_tree(partial := self.unfinished / "workspace")
-            partial.mkdir()
-            inputs = self.prepared.inputs
-            inputs.write(inputs.draw(seeded_key(self.spec.seed, "workspace")), partial)
-            partial.rename(self._job.directory)
-        return Workbench(self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel)
+        workspace = Workspace(self._job.directory, self.prepared.inputs, seeded_key(self.spec.seed, "workspace"))
+        workspace.restore()
+        return Workbench(self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel, restore=workspace.restore)
 
     def evaluate(self, source: str) -> Feedback:
         """A clean-room execution, within the budget, with public feedback. Raises LimitReached."""

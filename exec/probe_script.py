@@ -18,16 +18,16 @@ MOST_LINES = 150
 
 def probe_import(name: str) -> None:
     module = importlib.import_module(name)
-    print(
-        f"{name} imports from {getattr(module, '__file__', None)}, version {getattr(module, '__version__', 'unknown')}"
-    )
+    version = getattr(sys.modules[name.partition(".")[0]], "__version__", "unknown")
+    print(f"{name} imports from {getattr(module, '__file__', None)}, version {version}")
     print("public names:", ", ".join([item for item in dir(module) if not item.startswith("_")][:120]))
 
 
 def probe_signature(name: str) -> None:
     found = pkgutil.resolve_name(name)
     print(_steady(f"{name}{inspect.signature(found)}" if callable(found) else f"{name} = {found!r:.500}"))
-    print("\n".join((inspect.getdoc(found) or "").splitlines()[:40]))
+    lines = (inspect.getdoc(found) or "").splitlines()
+    print("\n".join(lines[:80]) + (f"\n... {len(lines) - 80} more lines; use the source probe" if lines[80:] else ""))
 
 
 def probe_source(name: str) -> None:
@@ -69,6 +69,11 @@ def probe_path(name: str) -> None:
     if path.is_file():
         with path.open("rb") as stream:
             print(f"{name} is a file of {path.stat().st_size} bytes, and starts {stream.read(160)!r}")
+        if b"\0" not in (head := path.read_bytes() if path.stat().st_size < 1 << 26 else b""):
+            try:
+                head.decode()
+            except UnicodeDecodeError as error:
+                print(f"It is not UTF-8 at byte {error.start}: {head[max(error.start - 30, 0) : error.end + 30]!r}")
     elif path.is_dir():
         print(f"{name} is a folder:", ", ".join(sorted(os.listdir(path))[:100]))
     else:
@@ -84,6 +89,10 @@ def probe_help(name: str) -> None:
     sys.exit(subprocess.call([*([sys.executable, name] if name.endswith(".py") else command), "--help"], env=variables))
 
 
+def _is_ours(file: str) -> bool:
+    return file.startswith("<") or file in (importlib.__file__, pkgutil.__file__)
+
+
 def _steady(text: str) -> str:
     return re.sub(r" at 0x[0-9a-f]+", "", text)
 
@@ -93,7 +102,7 @@ def main() -> None:
     try:
         globals()[f"probe_{sys.argv[1]}"](sys.argv[2])
     except Exception as error:  # noqa: BLE001  whatever the probed code raises is the answer
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_ours(frame.filename)]
         print("".join([*traceback.format_list(frames[-4:]), *traceback.format_exception_only(error)]), end="")
         sys.exit(1)
 

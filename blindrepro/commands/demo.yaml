@@ -49,10 +49,10 @@ roles:
   repair:
     - tool: runtime_probe
       after: "runtime: missing_module"
-      arguments: {kind: import, target: requests}
-    - tool: search_repo
-      after: ModuleNotFoundError
-      arguments: {query: requests.get}
+      arguments: {kind: source, target: vaderSentiment.vaderSentiment}
+    - tool: run_in_sandbox
+      after: import math, re, string, requests
+      arguments: {command: "grep -nE 'requests|__main__' assets/code/*/*.py"}
     - tool: patch_program
       after: requests.get(api_url
       arguments:

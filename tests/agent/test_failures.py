@@ -18,7 +18,7 @@ def failure(reason, output=""):
 @pytest.mark.parametrize(
     ("kind", "probe", "target"),
     [
-        ("missing_module", "import", "requests"),
+        ("missing_module", "source", "vaderSentiment.vaderSentiment"),
         ("missing_name", "import", "torch.autograd.gradcheck"),
         ("missing_attribute", "import", "numpy"),
         ("missing_file", "path", "assets/code/vaderSentiment/lexicon.txt"),

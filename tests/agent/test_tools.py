@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from agent.refusal import Refusal
@@ -21,6 +23,7 @@ def use(toy, tmp_path):
     (toy / "code" / "old.py").write_text(OLD)
     (toy / "code" / "train.py").write_text(SCRIPT)
     (toy / "code" / "weights.bin").write_bytes(b"\0\1\2")
+    (toy / "code" / "latin.txt").write_bytes(b"." * 300 + b"caf\xe9 au lait")
     (toy / "code" / "long.txt").write_text("".join(f"line {n} {'x' * 200}\n" for n in range(1, 1001)))
     room = Prepared(load_task(toy)).room
     (workspace := tmp_path / "workspace").mkdir()
@@ -38,6 +41,7 @@ def use(toy, tmp_path):
         ("source", "old.Net.forward", "assets/code/old.py\n    4      def forward(self, x):"),
         ("source", "json.JSONDecoder", "class JSONDecoder"),
         ("path", "assets/code/weights.bin", r"3 bytes, and starts b'\x00\x01\x02'"),
+        ("path", "assets/code/latin.txt", "not UTF-8 at byte 303"),
         ("path", "weights.bin", "under assets/: assets/code/weights.bin"),
         ("help", "assets/code/train.py", "Trains a net"),
         ("help", "train", "Trains a net"),
@@ -56,7 +60,7 @@ def test_probe_takes_no_code(use):
 def test_reading_is_paged_and_bounded(use):
     output, _ = use("read_file", path="./assets/code/long.txt", start=500, end=None)
     assert output.startswith(" 500  line 500 ")
-    assert output.endswith("of 1,000]")
+    assert re.search(r"read on from line 5\d\d\]\n\[the file has 1,000 lines\]$", output)
     assert len(output) <= MAX_OUTPUT_CHARS
     assert "def forward" in use("read_file", path="assets/code/old.py", outline=True)[0]
     assert use("read_file", path="assets/code/rules.py") == (

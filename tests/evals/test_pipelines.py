@@ -185,3 +185,26 @@ def test_lesson_is_the_same_whatever_the_verdict(trial, tmp_path):
         )
     assert [status for status, _ in stored] == ["verified", "rejected"]
     assert stored[0][1] == stored[1][1] != []
+
+
+def test_inputs_are_whole_again_for_the_next_role(trial):
+    count = call("run_in_sandbox", command="wc -l < inputs.jsonl")
+    cut = chat(call("run_in_sandbox", command="sed -i 3q inputs.jsonl"), count)
+    trial(cut, writes(CRASHES), chat(count), FIX, pipeline="solo-repair")
+    counted = [e.output.split()[0] for e in trial.events if isinstance(e, events.ToolUsed) and "wc" in str(e.arguments)]
+    assert counted == ["3", "200"]
+
+
+def test_navigator_is_asked_once_to_mend_a_citation(trial):
+    wrong = finish(plan="p", risks=[{"text": "t", "path": "rule.py", "line": 1}])
+    result = trial(wrong, wrong, writes(HONEST), APPROVE, ACCEPT, pipeline="full")
+    assert (result.verdict.status, result.usage["navigator"].calls, result.warnings) == ("verified", 2, ())
+
+
+def test_repair_sees_the_source_at_the_failure_and_hears_of_a_repeat(trial):
+    broken = HONEST.replace('sample["x"]', 'sample["id"]')
+    replies = writes(broken), patches("import sys", "import sys, os"), patches('y(sample["id"]', 'y(sample["x"]')
+    assert trial(*replies, pipeline="solo-repair").verdict.status == "verified"
+    assert "assets/code/rule.py:6" in prompt(trial, "repair")
+    assert "assets/code/rule.py:4-6 classify" in prompt(trial, "repair")
+    assert ["did not change this failure" in prompt(trial, "repair", turn) for turn in (0, 1)] == [False, True]
