@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -68,6 +69,7 @@ def _start(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # imports and indexing make many objects that all stay
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.simplefilter("ignore", SyntaxWarning)  # from checking the model's programs
     try:
@@ -76,3 +78,5 @@ def main(arguments: list[str] | None = None) -> None:
         traceback.print_exc()
         print("error: this is a bug in blindrepro, and no verdict was reached", file=sys.stderr)
         sys.exit(3)
+    finally:
+        gc.freeze()  # spares a last collection of everything at exit
