@@ -23,11 +23,14 @@ class Kind(StrEnum):
 
 
 _KEY = "[0-9a-f]{24}"
+_SEALED = f"(none-)?{_KEY}"
+"""The prefix marks the copy of an asset that unconfined programs get."""
 _NAMES = {
     Kind.DOWNLOADS: "[0-9a-f]{64}",
+    Kind.SEALED: _SEALED,
     Kind.INDEXES: rf"{_KEY}\.\w+|embeddings-[0-9a-f]{{12}}-[0-9]+\.sqlite(-\w+)?",
     Kind.ROOMS: "tmp[a-z0-9_]{8}",
-    Kind.STAGING: rf"({'|'.join(Kind)})-({_KEY}|[0-9a-f]{{64}})(\.lock)?",
+    Kind.STAGING: rf"({'|'.join(Kind)})-({_SEALED}|[0-9a-f]{{64}})(\.lock)?",
 }
 _FILES = (Kind.INDEXES, Kind.STAGING)
 """The entries of every other kind are folders."""

@@ -69,7 +69,7 @@ def download_from_pypi(pin: str, sha256: str, target: Path, progress: Progress) 
     """Fetch the wheel or source archive of `name==version` that has this hash, without building it."""
     import pypi_simple
     import requests
-    from packaging.version import Version
+    from packaging.utils import canonicalize_version
 
     name, version = pin.split("==")
     index = os.environ.get("PIP_INDEX_URL") or os.environ.get("UV_DEFAULT_INDEX") or pypi_simple.PYPI_SIMPLE_ENDPOINT
@@ -80,7 +80,8 @@ def download_from_pypi(pin: str, sha256: str, target: Path, progress: Progress) 
         raise PreparationError(
             f"cannot look up {name} on PyPI ({type(error).__name__}). Check the name and the network"
         ) from error
-    release = [file for file in files if file.version and Version(file.version) == Version(version)]
+    wanted = canonicalize_version(version)
+    release = [file for file in files if canonicalize_version(file.version or "") == wanted]
     if match := [file for file in release if file.digests.get("sha256") == sha256.lower()]:
         return download(match[0].url, target, progress)
     if not release:

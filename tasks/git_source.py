@@ -1,7 +1,11 @@
 """One commit of a git repository."""
 
+import atexit
 import os
+import signal
 import subprocess
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 from exec import cache
@@ -34,19 +38,34 @@ def head_of(address: str) -> str:
 def _git(*arguments: str, cwd: Path) -> str:
     # GIT_DIR and its kin, set inside a git hook, would turn these commands on the user's own repository.
     inherited = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    # A daemon thread is dropped at exit with no `finally`. There git gets a group, so that its transport ends with it.
+    grouped = threading.current_thread().daemon
     try:
-        return subprocess.run(
+        git = subprocess.Popen(
             ["git", "-c", "core.autocrlf=false", *arguments],
             cwd=cwd,
             env={**inherited, "GIT_TERMINAL_PROMPT": "0"},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             errors="replace",
-            check=True,
-        ).stdout
+            start_new_session=grouped,
+        )
     except FileNotFoundError as error:
         raise PreparationError("a git asset needs git; install it") from error
-    except subprocess.CalledProcessError as error:
-        raise PreparationError(
-            f"git {arguments[0]} failed; check the address and the commit.\n{error.stderr.strip()}"
-        ) from error
+
+    @atexit.register
+    def stop() -> None:
+        if git.returncode is None:
+            with suppress(ProcessLookupError):
+                (os.killpg if grouped else os.kill)(git.pid, signal.SIGKILL)
+
+    with git:
+        try:
+            output, complaint = git.communicate()
+        finally:
+            stop()
+            atexit.unregister(stop)
+    if git.returncode:
+        raise PreparationError(f"git {arguments[0]} failed; check the address and the commit.\n{complaint.strip()}")
+    return output

@@ -1,7 +1,9 @@
 import hashlib
 import io
 import json
+import socket
 import subprocess
+import sys
 import tarfile
 import threading
 import zipfile
@@ -130,6 +132,34 @@ def test_release_is_picked_from_the_index_by_its_hash(site, tmp_path, monkeypatc
     assert laid_out(tmp_path, pypi="pkg==1.0", sha256=release["sha256"], hide=("data",)) == {"model.py": b"code"}
     with pytest.raises(PreparationError, match=f"wrong hash.*{release['sha256']}"):
         laid_out(tmp_path, pypi="pkg==1.0", sha256="a" * 64)
+
+
+def test_a_malformed_version_in_the_index_or_the_pin_is_only_no_match(site, tmp_path, monkeypatch):
+    release = site("files/pkg-1.0.tar.gz", tar_of(FILES))
+    links = (f'<a href="{release["url"]}#sha256={release["sha256"]}">pkg-{v}.tar.gz</a>' for v in ("2004d", "1.0"))
+    site("simple/pkg/index.html", "".join(links).encode())
+    monkeypatch.setenv("PIP_INDEX_URL", f"{site.url}/simple/")
+    with pytest.raises(PreparationError, match="no release pkg==latest"):
+        laid_out(tmp_path, pypi="pkg==latest", sha256=release["sha256"])
+    assert laid_out(tmp_path, pypi="pkg==1.0.0", sha256=release["sha256"])["model.py"] == b"code"
+
+
+@pytest.mark.slow
+def test_git_that_a_daemon_thread_started_ends_with_the_process(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    source = (
+        "import sys, threading; from tasks.git_source import head_of\n"
+        "threading.Thread(target=head_of, args=sys.argv[1:], daemon=True).start(); sys.stdin.read()"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/repo"
+        with subprocess.Popen([sys.executable, "-c", source, address], stdin=subprocess.PIPE):
+            connection, _ = silent.accept()
+            connection.settimeout(120)
+            assert connection.recv(4) == b"GET "
+        with connection, connection.makefile("rb") as request:
+            assert request.read().endswith(b"\r\n\r\n")  # the read ends only once git has gone
 
 
 def test_git_asset_is_its_commit_without_history_or_outward_links(tmp_path, monkeypatch):

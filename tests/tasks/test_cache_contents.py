@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from exec import cache
+from exec import backends, cache
+from tasks.assets import for_sandbox
 from tasks.cache_contents import Kind, clear, usage
 from tests.toy import blindrepro
 
@@ -28,6 +29,13 @@ def test_a_linked_file_counts_once(root):
 def test_clearing_one_kind_leaves_the_others(root):
     clear([Kind.ASSETS])
     assert sizes() == {"downloads": 1000}
+
+
+def test_the_copies_for_unconfined_programs_are_counted_and_cleared(root):
+    for_sandbox({"code": root / "assets" / cache.key_of(1)}, backends.create("none"))
+    assert sizes()["sealed"] == 1050
+    clear(list(Kind))
+    assert not any(file.is_file() for file in root.rglob("*"))
 
 
 def test_clearing_spares_all_that_is_not_ours(root):
