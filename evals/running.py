@@ -6,11 +6,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.events import Listener
+import msgspec
+
+from agent.events import Listener, read_events
 from agent.ledger import Ending
 from agent.models.model import ModelError
 from agent.settings import BadSettings
-from evals.records import RESULT, SPEC, read_record, require_empty
+from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record, require_empty
 from evals.result import Conduct, Result
 from evals.spec import AgentCommand, Baseline, Client, GivenProgram, Roles, TrialSpec
 from evals.trial import Trial
@@ -24,6 +26,9 @@ from verify.verdict import BrokenTask
 
 if TYPE_CHECKING:
     from agent.crew import Supervisor
+
+FAULTS = (SandboxError, PreparationError, BrokenTask, SearchUnavailable)
+"""Never the submission's, so they end a trial as `error`."""
 
 
 def new_folder(name: str, parent: Path = Path("runs")) -> Path:
@@ -52,6 +57,10 @@ def resume_trial(
     if (folder / RESULT).exists():
         return read_record(folder / RESULT, Result)
     spec = read_record(folder / SPEC, TrialSpec)
+    try:
+        read_events(folder / EVENTS)
+    except msgspec.DecodeError as error:
+        raise BadFolder(f"{folder / EVENTS} is damaged ({error}). Put it back as it was, or start a new run") from error
     return play(checked(spec, progress), spec, folder, listeners, supervisor)
 
 
@@ -96,7 +105,7 @@ def play(
             return _play(trial, supervisor)
         except ModelError as error:
             return trial.fail(f"the model gave no usable reply: {error}")
-        except (SandboxError, PreparationError, BrokenTask, SearchUnavailable) as error:
+        except FAULTS as error:
             return trial.fail(str(error))
 
 

@@ -24,18 +24,13 @@ from evals.doors.tools import Submit
 from evals.doors.work import Lane, Stopped, Turn
 from evals.records import SPEC, write_record
 from evals.result import Conduct, Result
-from evals.running import new_folder
+from evals.running import FAULTS, new_folder
 from evals.spec import Client, TrialSpec
 from evals.trial import Trial
-from exec.sandbox import SandboxError
-from retrieval.unavailable import SearchUnavailable
-from tasks.errors import PreparationError
 from tasks.preparation import Prepared
 from tasks.task import Task
-from verify.verdict import BrokenTask
 
 ROLE = "client"
-FAULTS = (SandboxError, PreparationError, BrokenTask, SearchUnavailable)
 
 
 @dataclass(frozen=True)

@@ -44,3 +44,12 @@ def test_newer_format_is_refused_by_name():
     record.write_text(record.read_text().replace('\n  "format": 1', '\n  "format": 2'))
     with pytest.raises(BadFolder, match="newer blindrepro"):
         resume_trial(Path("trial-1"))
+
+
+@pytest.mark.parametrize("line", [b"a note\n", b'{"event":"notice","text":"\xff"}\n'])
+def test_damaged_events_are_refused_by_name_and_kept(line):
+    events = Path("unfinished-trial-1/events.jsonl")
+    events.write_bytes(damaged := line + events.read_bytes())
+    with pytest.raises(BadFolder, match=r"events\.jsonl is damaged"):
+        resume_trial(events.parent)
+    assert events.read_bytes() == damaged
