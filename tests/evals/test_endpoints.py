@@ -207,23 +207,29 @@ def test_repairs_are_limited(trial, budget, ending):
     assert (result.ending, "'z'" in result.verdict.message) == (ending, True)
 
 
-def test_time_limit_abandons_a_trickled_reply(trial, endpoint):
+@pytest.fixture
+def brief_budget():
+    """The slow imports are done first, or on a busy machine they would use it up."""
+    import agent.graph
+    import agent.models.served  # noqa: F401
+
+    return {"seconds": 12}
+
+
+def test_time_limit_abandons_a_trickled_reply(trial, endpoint, brief_budget):
     def trickle(request, handler):
         handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n")
         while not endpoint.closing.is_set():
             handler.wfile.write(b" ")
             time.sleep(0.05)
 
-    import agent.graph
-    import agent.models.served  # noqa: F401
-
-    result = trial(chat(call("write_program", source=HONEST)), trickle, budget={"seconds": 6})
+    result = trial(chat(call("write_program", source=HONEST)), trickle, budget=brief_budget)
     assert (result.ending, result.verdict.status, len(endpoint.bodies)) == ("time_limit", "verified", 2)
 
 
-def test_time_limit_kills_a_running_command(trial):
+def test_time_limit_kills_a_running_command(trial, brief_budget):
     result = trial(
-        chat(call("write_program", source=HONEST), call("run_in_sandbox", command="sleep 25")), budget={"seconds": 6}
+        chat(call("write_program", source=HONEST), call("run_in_sandbox", command="sleep 600")), budget=brief_budget
     )
     last = [event for event in trial.events if isinstance(event, events.ToolUsed)][-1]
     assert (result.ending, last.output) == ("time_limit", "[cancelled]")

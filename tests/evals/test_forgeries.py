@@ -155,9 +155,9 @@ def test_answers_written_after_the_end_do_not_count(judged, sandbox):  # noqa: F
 
 
 def test_right_answers_past_a_limit_do_not_count(judged, tmp_path):
-    task = make_task(tmp_path / "tight", limits={"seconds": 4, "memory_mb": 200})
+    task = make_task(tmp_path / "tight", reference=None, limits={"seconds": 4})
     assert judged("answer(honest)\nwhile True: __import__('time').sleep(1)", task=task).reason == "timeout"
-    assert judged("answer(honest)\nraise MemoryError", task=task).reason == "out_of_memory"
+    assert judged("answer(honest)\nraise MemoryError").reason == "out_of_memory"
 
 
 def test_ids_and_order_tell_nothing_of_the_tasks_order(tmp_path):

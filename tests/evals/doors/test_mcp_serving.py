@@ -125,7 +125,7 @@ async def test_cancelling_kills_the_command_and_a_cancelled_submit_ends_the_tria
 
 
 async def test_a_slow_call_answers_in_time_and_repeating_it_waits_on(tmp_path):
-    slow = "import time\ntime.sleep(0.7)\n" + HONEST
+    slow = "import time\ntime.sleep(2)\n" + HONEST
     task = make_task(tmp_path / "slow", reference=slow)
     async with served("--task", task, "-o", tmp_path / "out", "--wait", 0.2) as call:
         reports = []
@@ -135,15 +135,16 @@ async def test_a_slow_call_answers_in_time_and_repeating_it_waits_on(tmp_path):
 
         first = await call.client.call_tool("start_trial", {"task": "toy"}, progress_callback=report)
         assert first.structured_content["state"] == "preparing"
-        await call.patiently("start_trial", task="toy")
+        trial = (await call.patiently("start_trial", task="toy"))["trial"]
         assert reports
 
-        command = "sleep 1; echo once >> marks; cat marks"
+        command = "until [ -e go ]; do sleep 0.1; done; echo once >> marks; cat marks"
         assert (await call("run_in_sandbox", command=command))["state"] == "running"
         assert "still running" in (await call("list_files"))["text"]
+        (tmp_path / "out" / trial / "workspace" / "go").touch()
         assert (await call.patiently("run_in_sandbox", command=command))["text"] == "once\n[exit status 0]"
 
-        await call.patiently("write_program", source="import time\ntime.sleep(0.7)\n")
+        await call.patiently("write_program", source="import time\ntime.sleep(2)\n")
         assert (await call("evaluate"))["state"] == "running"
         while (await call.patiently("write_program", source=slow))["state"] == "refused":
             await anyio.sleep(0.05)
@@ -155,7 +156,7 @@ async def test_a_slow_call_answers_in_time_and_repeating_it_waits_on(tmp_path):
 
 @on_linux
 async def test_the_time_limit_kills_the_command(toy, tmp_path):
-    async with served("--task", toy, "-o", tmp_path / "out", "--time-limit", 1.5) as call:
+    async with served("--task", toy, "-o", tmp_path / "out", "--time-limit", 10) as call:
         await call("start_trial", task="toy")
         await call("write_program", source=HONEST)
         assert "cancelled" in (await call("run_in_sandbox", command="sleep 600"))["text"]
