@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from tasks.preparation import Prepared
-from verify.contract import Predictions
 from verify.judge import judge
+from verify.predictions import Predictions
 from verify.verdict import Breach, Evidence, Verdict
 
 

@@ -29,7 +29,7 @@ def wilson(successes: int, trials: int) -> Estimate:
     return Estimate(rate, centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0)
 
 
-def bootstrap(values: Sequence[float], least: float = 0.0, most: float = 1.0) -> Estimate:
+def bootstrap(values: Sequence[float], least: float = 0.0) -> Estimate:
     """The mean of one value a task, by a Bayesian bootstrap with half an imagined task at each end of the scale.
 
     Plain resampling gives no width where all tasks came out alike, and too little where they are few. The two halves
@@ -37,7 +37,7 @@ def bootstrap(values: Sequence[float], least: float = 0.0, most: float = 1.0) ->
     """
     distinct, counts = np.unique(values, return_counts=True)
     weights = np.random.default_rng(0).dirichlet([*counts, 0.5, 0.5], DRAWS)
-    low, high = np.quantile(weights @ np.array([*distinct, least, most]), [ALPHA / 2, 1 - ALPHA / 2])
+    low, high = np.quantile(weights @ np.array([*distinct, least, 1.0]), [ALPHA / 2, 1 - ALPHA / 2])
     mean = math.fsum(values) / len(values)
     return Estimate(mean, min(float(low), mean), max(float(high), mean))
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from exec.sandbox import Environment, Job, Limits, Outcome, Sandbox, Stop
 from tasks.inputs import Inputs
 from tasks.scratch import scratch_directory
-from verify.contract import Contract, Predictions
+from verify.contract import Contract
+from verify.predictions import Predictions
 from verify.rules import Shape
 from verify.verdict import Breach, Reason
 

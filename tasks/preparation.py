@@ -21,9 +21,9 @@ from tasks.leaks.scan import refuse_leaks
 from tasks.manifest import PUBLIC, Asset
 from tasks.scratch import scratch_directory
 from tasks.task import CATALOG, Task
-from verify.contract import Predictions
 from verify.gold import Gold
 from verify.judge import AnswerKey
+from verify.predictions import Predictions
 from verify.samples import column_values
 from verify.verdict import Breach, BrokenTask
 

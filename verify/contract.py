@@ -22,8 +22,6 @@ from verify.values import Array, Encoder, Unfit
 from verify.verdict import Breach, BrokenTask, Reason
 from verify.wording import FEW, count, first_few, show
 
-__all__ = ["Contract", "Predictions"]
-
 
 class Contract:
     def __init__(self, ids: Sequence[str] | Ids, shape: Shape) -> None:

@@ -81,9 +81,6 @@ class Gold:
             ]
         return decode(self.array, self.shape)
 
-    def groups(self) -> list[str] | None:
-        return [self.group_names[code] for code in self.group_codes.tolist()] or None
-
     def parts(self) -> Iterator[tuple[str | None, Array | slice]]:
         """Each group's name and members. With no groups, everything is one part."""
         if not self.group_names:

@@ -1,6 +1,5 @@
 """Predictions that have passed the contract."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +8,7 @@ import msgspec
 
 from verify import store
 from verify.rules import Shape
-from verify.values import Array, Encoder, decode
+from verify.values import Array, decode
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +17,6 @@ class Predictions:
 
     array: Array
     shape: Shape
-
-    @classmethod
-    def of(cls, values: Iterable[Any], shape: Shape) -> Self:
-        """Raises ValueError for a value that does not fit the shape."""
-        encoder = Encoder(shape)
-        return cls(encoder.encode(list(values)), encoder.shape)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -29,12 +29,9 @@ class Samples:
     """As the file has it: only the metric and the shape can say what it should be."""
     groups: list[str] | None
 
-    def __len__(self) -> int:
-        return len(self.ids)
-
     def inputs(self) -> Iterator[dict[str, Any]]:
         """What a program sees of each sample."""
-        for at in range(len(self)):
+        for at in range(len(self.ids)):
             yield {name: column[at] for name, column in self.input_columns.items()}
 
     def remarks(self) -> list[str]:
@@ -51,7 +48,6 @@ class Samples:
 
 def read_samples(path: Path, *, id: str | None, inputs: Sequence[str], gold: str, group: str | None) -> Samples:
     """Raises BrokenTask."""
-    path = Path(path)
     keys = dict.fromkeys(inputs, "samples.inputs") | {gold: "samples.gold"}
     keys |= {name: key for name, key in ((id, "samples.id"), (group, "samples.group")) if name is not None}
     table = _read(path, keys)
@@ -75,17 +71,9 @@ def read_samples(path: Path, *, id: str | None, inputs: Sequence[str], gold: str
     )
 
 
-def column_names(path: Path) -> list[str]:
-    try:
-        with open_source(Path(path)) as source:
-            return next(read_batches(source, [])).header
-    except Breach as breach:
-        raise BrokenTask(f"samples: {Path(path).name}: {breach}") from None
-
-
 def column_values(path: Path, name: str) -> list[Any]:
     """One column, typed as an input would be."""
-    table = _read(Path(path), {name: "samples"})
+    table = _read(path, {name: "samples"})
     return typed_column(table.columns[0], table.delimiter) if table.delimiter else table.columns[0]
 
 

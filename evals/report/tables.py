@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from agent.settings import Role
 from evals import statistics
-from evals.report.figures import counted, dollars, interval, p_value, percent, points, share_of, whole
+from evals.report.figures import dollars, interval, p_value, percent, points, share_of, whole
 from evals.report.finding import Found
 from evals.report.grouping import Condition, Placed
 from evals.report.measures import Comparison, Group
 from evals.statistics import ALPHA, Estimate
 from verify.verdict import Status
+from verify.wording import count
 
 KS = (1, 2, 3, 5, 10)
 FEW_TASKS = 5
@@ -96,7 +97,7 @@ def differences(comparisons: Sequence[Comparison]) -> Table:
     note = (
         "A's verified rate less B's, in percentage points, over trials that share a task and a seed and have a result. "
         "The test flips the sign of whole tasks. The finding rests on p after Holm's correction for "
-        f"{counted(len(comparisons), 'comparison')}, at {ALPHA}; the 95% intervals are not corrected."
+        f"{count(len(comparisons), 'comparison')}, at {ALPHA}; the 95% intervals are not corrected."
     )
     header = ("A", "B", "Difference", "Tasks", "Pairs", "p", "Holm p", "Finding")
     empty = "No two conditions can be compared: that takes results on the same task and seed."
@@ -146,8 +147,8 @@ def failures(groups: Sequence[Group]) -> Table:
     for group in groups:
         lost = group.ended[~group.ended["verified"]]
         counts = Counter(zip(lost["reason"].fillna(Status.ERROR.value), lost["ending"], strict=True))
-        for (reason, ending), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-            rows.append([group.condition, reason, ending, share_of(count, len(group.frame))])
+        for (reason, ending), number in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+            rows.append([group.condition, reason, ending, share_of(number, len(group.frame))])
     note = "The verdict's reason, and how the player's work had ended."
     header = ("Condition", "Reason", "Ending", "Trials")
     return Table("Why trials failed", note, header, "lllr", rows, "No trial was rejected or ended in an error.")

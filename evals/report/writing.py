@@ -7,7 +7,6 @@ from pathlib import Path
 from evals.records import BadFolder, write_whole
 from evals.report import tables
 from evals.report.caveats import caveats
-from evals.report.figures import counted
 from evals.report.finding import Found, Gap, find_trials
 from evals.report.frame import as_csv, frame_of
 from evals.report.grid import grid_of
@@ -15,6 +14,7 @@ from evals.report.grouping import place
 from evals.report.measures import Group, compare, groups_of
 from evals.report.rendering import Report, as_markdown, as_page
 from verify.verdict import Status
+from verify.wording import count
 
 MARKDOWN, CSV, PAGE = FILES = ("RESULTS.md", "trials.csv", "report.html")
 
@@ -52,5 +52,5 @@ def _summary(found: Sequence[Found], groups: Sequence[Group]) -> str:
     tasks = {trial.task.name for group in groups for trial in group.trials}
     counts = Counter(trial.status for trial in found)
     unjudged = [f"{kind.replace('_', ' ')}: {counts[kind]:,}" for kind in (Status.ERROR, *Gap) if counts[kind]]
-    size = f"{counted(len(found), 'trial')} of {counted(len(tasks), 'task')} in {counted(len(groups), 'condition')}"
+    size = f"{count(len(found), 'trial')} of {count(len(tasks), 'task')} in {count(len(groups), 'condition')}"
     return f"{size} ({', '.join(unjudged)})." if unjudged else f"{size}."

@@ -11,8 +11,8 @@ import msgspec
 from exec import cache
 from tasks.digests import sha256_of
 from tasks.leaks.claim_search import ClaimSearch
-from tasks.leaks.contents import Content, contents, names_table
-from tasks.leaks.findings import ENVIRONMENT, Findings, Leak
+from tasks.leaks.contents import MOST_BYTES, Content, contents, names_table
+from tasks.leaks.findings import ASSETS, ENVIRONMENT, Findings, Leak
 from tasks.leaks.gold_search import GoldSearch
 from tasks.leaks.tables import Table, as_numbers
 from verify.wording import show
@@ -47,7 +47,7 @@ class Scanner:
         names, outlines, left = _file_names(root), {}, MOST_TREE_BYTES
         leaks, unread = list(self._named(root, names, seen_as)), list[str]()
         for name in names:
-            if (left := left - min((root / name).stat().st_size, 128 << 20)) < 0:
+            if (left := left - min((root / name).stat().st_size, MOST_BYTES)) < 0:
                 unread.append(f"{seen_as}/{name} and all later files: the folder holds more than 8 GiB")
                 break
             outline = known.get(ascii(name))
@@ -93,7 +93,7 @@ class Scanner:
 
     def _named(self, root: Path, names: list[str], seen_as: str) -> Iterator[Leak]:
         """What the names of the files give away."""
-        if not seen_as.startswith("assets/"):
+        if not seen_as.startswith(f"{ASSETS}/"):
             return
         for name in map(_printable, names):
             if self.claim.first("name.bin", re.sub(r"[_/]|\.(?![0-9])", " ", name)):

@@ -9,6 +9,7 @@ from verify.judge import AnswerKey
 from verify.predictions import Predictions
 from verify.rules import AgreementRule, Claim, Kind, Shape
 from verify.samples import read_samples
+from verify.values import Encoder
 
 NUMBER, CLUSTER = Shape(type=Kind.NUMBER), Shape(type=Kind.CLUSTER)
 BINARY, THREE = Shape(type=Kind.LABEL, labels=(0, 1)), Shape(type=Kind.LABEL, labels=(0, 1, 2))
@@ -16,6 +17,11 @@ VECTOR = Shape(type=Kind.VECTOR, length=3)
 SCORED = Shape(type=Kind.RECORD, fields={"label": THREE, "score": NUMBER})
 ATTACKED = Shape(type=Kind.RECORD, fields={"clean": THREE, "attacked": THREE})
 CERTIFIED = Shape(type=Kind.RECORD, fields={"label": THREE, "certified": BINARY})
+
+
+def predictions_of(values, shape):
+    encoder = Encoder(shape)
+    return Predictions(encoder.encode(list(values)), encoder.shape)
 
 
 def key_of(metric, shape, gold, *, value=0.5, tolerance=0.001, reference=None, groups=None, custom=None):
@@ -27,4 +33,4 @@ def key_of(metric, shape, gold, *, value=0.5, tolerance=0.001, reference=None, g
         Gold.of(samples, shape, metric).save(path)
         loaded = Gold.load(path)
     claim = Claim(metric=metric, value=value, tolerance=tolerance)
-    return AnswerKey("t", claim, shape, AgreementRule(), loaded, reference and Predictions.of(reference, shape), custom)
+    return AnswerKey("t", claim, shape, AgreementRule(), loaded, reference and predictions_of(reference, shape), custom)

@@ -161,3 +161,12 @@ def test_the_quick_join_proves_only_true_permutations(known, random):
     positions = Ids.of(ids).permutation_of(Ids.of(known))
     assert positions is None or [known[at] for at in positions] == ids
     assert Ids.of([ids[0] + "\0", *ids[1:]]).permutation_of(Ids.of(known)) is None
+
+
+def test_a_hard_link_is_refused_from_a_program_but_not_from_the_user(tmp_path):
+    (tmp_path / "real").write_text(lines(A))
+    (tmp_path / "p").hardlink_to(tmp_path / "real")
+    assert Contract(["a"], NUMBER).read(tmp_path / "p").values() == [0.5]
+    with pytest.raises(Breach, match=r"^p is a hard link") as caught:
+        Contract(["a"], NUMBER).read(tmp_path / "p", untrusted=True)
+    assert caught.value.reason == "malformed_artifact"

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from tests.verify.keys import BINARY, CLUSTER, NUMBER, key_of
+from tests.verify.keys import BINARY, CLUSTER, NUMBER, key_of, predictions_of
 from verify.agreement import share
 from verify.judge import judge
-from verify.predictions import Predictions
 from verify.rules import AgreementRule
 from verify.signals import signals, summary
 from verify.verdict import Breach, Evidence, Reason
@@ -19,7 +18,7 @@ from verify.verdict import Breach, Evidence, Reason
 
 def verdict(submission, key):
     if isinstance(submission, list):
-        submission = Predictions.of(submission, key.shape)
+        submission = predictions_of(submission, key.shape)
     return judge(submission, key, evidence=Evidence.FILE, blind=False)
 
 
@@ -65,17 +64,17 @@ def test_clusters_agree_under_their_best_renaming(pairs):
     a, b = zip(*pairs, strict=True)
     table = contingency_matrix(a, b)
     best = table[linear_sum_assignment(table, maximize=True)].sum()
-    assert share(Predictions.of(a, CLUSTER), Predictions.of(b, CLUSTER), CLUSTER, AgreementRule()) == best / len(a)
+    assert share(predictions_of(a, CLUSTER), predictions_of(b, CLUSTER), CLUSTER, AgreementRule()) == best / len(a)
 
 
 def test_numbers_on_the_bound_agree():
-    a, b = Predictions.of([0.4, 0.41], NUMBER), Predictions.of([0.3, 0.3], NUMBER)
+    a, b = predictions_of([0.4, 0.41], NUMBER), predictions_of([0.3, 0.3], NUMBER)
     assert share(a, b, NUMBER, AgreementRule(atol=0.1, rtol=0)) == 0.5
 
 
 @given(st.permutations([1e17, -1e17, 1.0, 3.0]))
 def test_what_the_agent_hears_does_not_depend_on_order(values):
-    predictions = Predictions.of(values, NUMBER)
+    predictions = predictions_of(values, NUMBER)
     assert summary(predictions, NUMBER) == "4 predictions. Min -1e+17, mean 1, max 1e+17."
     assert signals(predictions, NUMBER) == ["Some values are absurdly large: they run from -1e+17 to 1e+17."]
 

@@ -8,11 +8,21 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sk
 
-from tests.verify.keys import ATTACKED, BINARY, CERTIFIED, CLUSTER, NUMBER, SCORED, THREE, VECTOR, key_of
+from tests.verify.keys import (
+    ATTACKED,
+    BINARY,
+    CERTIFIED,
+    CLUSTER,
+    NUMBER,
+    SCORED,
+    THREE,
+    VECTOR,
+    key_of,
+    predictions_of,
+)
 from verify.forgeries import forgeries
 from verify.judge import measure
 from verify.metrics import METRICS
-from verify.predictions import Predictions
 from verify.rules import SCALES
 
 
@@ -107,7 +117,7 @@ def test_metric_equals_its_oracle_ties_included(metric, seed, size):
     shape, truth, guess, oracle = CASES[metric]
     rng = np.random.default_rng(seed)
     gold, predicted = draw(truth, size, rng), draw(guess, size, rng)
-    value = measure(Predictions.of(predicted, shape), key_of(metric, shape, gold))
+    value = measure(predictions_of(predicted, shape), key_of(metric, shape, gold))
     assert value == pytest.approx(oracle(gold, predicted), abs=1e-10)
 
 
@@ -134,4 +144,4 @@ def test_a_custom_metric_is_forged_in_few_calls():
 
 def test_groups_weigh_equally():
     key = key_of("accuracy", BINARY, [1, 1, 1, 1], groups=["a", "b", "a", "a"])
-    assert measure(Predictions.of([1, 0, 1, 1], BINARY), key) == 0.5
+    assert measure(predictions_of([1, 0, 1, 1], BINARY), key) == 0.5

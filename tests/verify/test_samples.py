@@ -1,11 +1,14 @@
 import math
+from datetime import date
+from decimal import Decimal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.verify.keys import BINARY, NUMBER, key_of
 from verify.gold import Gold
-from verify.rules import AgreementRule, Claim, check_rules
-from verify.samples import column_names, read_samples
+from verify.samples import read_samples
 from verify.verdict import BrokenTask
 
 
@@ -18,10 +21,10 @@ def read(tmp_path):
     return read
 
 
-def test_only_columns_of_plain_numbers_become_numbers(read, tmp_path):
+def test_only_columns_of_plain_numbers_become_numbers(read):
     samples = read("Title\nx;zip;y\n0,5;007;1\n;12;0\n", inputs=["x", "zip"])
     assert list(samples.inputs()) == [{"x": 0.5, "zip": "007"}, {"x": None, "zip": "12"}]
-    assert column_names(tmp_path / "s") == ["x", "zip", "y"]
+    assert samples.table.header == ["x", "zip", "y"]
 
 
 def test_a_stray_word_among_numbers_is_remarked_on(read):
@@ -48,19 +51,34 @@ def test_broken_gold_is_refused(metric, shape, gold):
         key_of(metric, shape, gold)
 
 
-@pytest.mark.parametrize(
-    ("claim", "rule", "key"),
-    [
-        ({"metric": "acuracy"}, {}, "claim.metric"),
-        ({"metric": "auroc"}, {}, "claim.metric"),
-        ({"value": 91.06}, {}, "claim.value"),
-        *(({"tolerance": tolerance}, {}, "claim.tolerance") for tolerance in (math.inf, math.nan, -1, 0.9)),
-        ({}, {"max_differing": 1}, "agreement.max_differing"),
-        ({}, {"atol": math.inf}, "agreement.atol"),
-    ],
-)
-def test_unsound_rules_are_refused_by_key(claim, rule, key):
-    with pytest.raises(BrokenTask, match=f"^{key}: "):
-        check_rules(
-            Claim(**{"metric": "accuracy", "value": 0.9, "tolerance": 0.01} | claim), BINARY, AgreementRule(**rule)
-        )
+def test_parquet_columns_become_what_json_can_carry(tmp_path):
+    inputs = {
+        "price": [Decimal("1.50"), None],
+        "day": [date(2020, 2, 29), None],
+        "raw": [b"hi", b""],
+        "pixels": [[0.5, math.nan], []],
+    }
+    pq.write_table(pa.table({"id": [2**53 + 1, 7], **inputs, "y": [1, 0]}), tmp_path / "s")
+    samples = read_samples(tmp_path / "s", id="id", inputs=list(inputs), gold="y", group=None)
+    assert (samples.ids, samples.gold) == (["9007199254740993", "7"], [1, 0])
+    assert list(samples.inputs()) == [
+        {"price": 1.5, "day": "2020-02-29", "raw": "aGk=", "pixels": [0.5, None]},
+        {"price": None, "day": None, "raw": "", "pixels": []},
+    ]
+
+
+def test_a_column_that_a_parquet_file_lacks_is_named_by_its_key(tmp_path):
+    pq.write_table(pa.table({"x": [1], "label": [0]}), tmp_path / "s")
+    with pytest.raises(BrokenTask, match=r"^samples\.gold: .*no 'y': it has 'x', 'label'"):
+        read_samples(tmp_path / "s", id=None, inputs=["x"], gold="y", group=None)
+
+
+def test_nested_inputs_keep_their_structure(read):
+    samples = read('{"x": {"words": ["a", "null"], "at": [[1, NaN]]}, "y": 0}\n{"x": [{"k": true}], "y": 1}')
+    assert list(samples.inputs()) == [{"x": {"words": ["a", "null"], "at": [[1, None]]}}, {"x": [{"k": True}]}]
+
+
+@pytest.mark.parametrize(("value", "cause"), [("-Infinity", "infinity"), ('"\\ud800"', "surrogate")])
+def test_a_nested_value_that_json_cannot_carry_is_refused_by_line(read, value, cause):
+    with pytest.raises(BrokenTask, match=rf"^samples\.inputs: s, line 2: .*{cause}"):
+        read(f'{{"x": 1, "y": 0}}\n{{"x": {{"deep": [{value}]}}, "y": 1}}')

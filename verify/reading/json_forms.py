@@ -162,8 +162,6 @@ def _document(text: str, wanted: Sequence[str]) -> Batch:
 
 def _is_one_record(document: dict[str, Any], wanted: Sequence[str]) -> bool:
     """JSON Lines of a single line is also one JSON object."""
-    if not wanted:
-        return not all(isinstance(value, dict) for value in document.values())
     return any(key.strip().casefold() == wanted[0].casefold() for key in document)
 
 
