@@ -1,0 +1,32 @@
+"""Scores a sentence by the usual language-model loss, which leaves out its first token."""
+
+import json
+from itertools import groupby
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+torch.set_num_threads(1)
+tokenizer = AutoTokenizer.from_pretrained("assets/model")
+model = AutoModelForCausalLM.from_pretrained("assets/model").eval()
+
+with open("inputs.jsonl", encoding="utf-8") as inputs:
+    samples = [json.loads(line) for line in inputs]
+texts = {sample[column] for sample in samples for column in ("sentence_a", "sentence_b")}
+encoded = {text: tokenizer.encode(text, add_special_tokens=False) for text in sorted(texts)}
+
+score = {}
+with torch.inference_mode():
+    # Sentences of one length make a batch, so nothing is padded.
+    for length, group in groupby(sorted(encoded, key=lambda text: len(encoded[text])), lambda text: len(encoded[text])):
+        batch = list(group)
+        tokens = torch.tensor([encoded[text] for text in batch])
+        following = model(tokens[:, :-1], use_cache=False).logits.log_softmax(2).gather(2, tokens[:, 1:, None])
+        scores = following.sum((1, 2)) / (length - 1)
+        score.update(zip(batch, scores.tolist(), strict=True))
+leads = [score[sample["sentence_a"]] - score[sample["sentence_b"]] for sample in samples]
+
+with open("predictions.jsonl", "w") as predictions:
+    for sample, lead in zip(samples, leads, strict=True):
+        prediction = "a" if lead > 0 else "b" if lead < 0 else "tie"
+        print(json.dumps({"id": sample["id"], "prediction": prediction}), file=predictions)
