@@ -49,7 +49,7 @@ class SearchRepo(Tool):
             hits = bench.rerank(self.query, bench.index.search(self.query, 3 * self.limit, under))
         else:
             hits = bench.index.search(self.query, self.limit, under)
-        hits = [hit for hit in hits if hit.path.startswith(under)][: self.limit]
+        hits = [hit for hit in hits if not under or f"{hit.path}/".startswith(f"{under}/")][: self.limit]
         nothing = "No match under assets/" if self.mode == "text" else f"No {self.mode} under assets/; try mode=text"
         return show_hits(hits) or f"{nothing}. For an installed package, use runtime_probe or read site-packages/."
 

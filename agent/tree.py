@@ -13,7 +13,6 @@ from pathlib import Path, PurePosixPath
 
 from agent.refusal import Refusal
 
-SITE_PACKAGES = "site-packages"
 MAX_READ_BYTES = 64 << 20
 
 

@@ -82,7 +82,7 @@ class Workbench:
         """A command may have edited program.py. That counts as writing it, under the same rules."""
         try:
             found = self.tree.read(PROGRAM) if os.path.lexists(self.job.directory / PROGRAM) else ""
-            if found == self.source.replace("\r\n", "\n").removeprefix("\ufeff"):
+            if found == self.source.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff"):
                 return ""
             if not self.may_write:
                 raise Refusal("Your role does not change the program.")
@@ -102,7 +102,7 @@ class Workbench:
 
 def _ending(outcome: Outcome, seconds: float) -> str:
     return {
-        Stop.EXITED: f"exit status {outcome.exit_code}",
+        Stop.EXITED: "killed" if outcome.exit_code is None else f"exit status {outcome.exit_code}",
         Stop.TIMEOUT: f"killed at the limit of {seconds:g} seconds",
         Stop.OUT_OF_MEMORY: "out of memory",
         Stop.CANCELLED: "cancelled",

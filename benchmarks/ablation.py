@@ -1,14 +1,13 @@
 """A job's memory as it grows tenfold, and its throughput with 16 workers against one. All replies are scripted."""
 
 import json
-import sys
 import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from benchmarks.measuring import Cost, Row, cost
+from benchmarks.measuring import BLINDREPRO, Cost, Row, cost
 
 LATENCY_SECONDS = 1.0
 WORKERS = 16
@@ -48,7 +47,7 @@ def measure(trials: int = 1000, rounds: int = 5) -> list[Row]:
 def _job(scratch: Path, name: str, model: str, trials: int, workers: int, url: str = "") -> Cost:
     flags = ["--pipeline", "solo", "-m", model, "-k", str(trials), "-n", str(workers), "-o", str(scratch / name)]
     quietly = ["sh", "-c", 'exec "$@" 2>"$0"', str(scratch / f"{name}.log")]
-    command = [*quietly, sys.executable, "-m", "blindrepro", "ablate", str(scratch / "task"), *flags]
+    command = [*quietly, *BLINDREPRO, "ablate", str(scratch / "task"), *flags]
     variables = {"BLINDREPRO_CACHE": str(scratch / "cache"), "LLM_BASE_URL": url, "LLM_API_KEY": "none"}
     spent = cost(command, variables=variables, repeats=1)
     verdicts = [json.loads(file.read_bytes())["verdict"] for file in (scratch / name).glob("trials/*/result.json")]

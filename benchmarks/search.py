@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from benchmarks.measuring import Row, cost
+from benchmarks.measuring import BLINDREPRO, Row, cost
 from retrieval.index import Index
 
 CORPUS = "transformers==5.27.1"
@@ -49,7 +49,7 @@ def _install(folder: Path) -> Path:
 
 
 def _search(source: Path, cache: Path) -> float:
-    command = [sys.executable, "-m", "blindrepro", "search", str(source), QUERIES[0], "--json"]
+    command = [*BLINDREPRO, "search", str(source), QUERIES[0], "--json"]
     return cost(command, variables={"BLINDREPRO_CACHE": str(cache)}, repeats=1).seconds
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from blindrepro.api import (
         BadFolder,
         BadSettings,
+        BrokenTask,
         Budget,
         Event,
         InvalidTask,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BadFolder",
     "BadSettings",
+    "BrokenTask",
     "Budget",
     "Event",
     "InvalidTask",

@@ -23,6 +23,7 @@ from tasks.preparation import Prepared
 from tasks.task import Task as Task
 from tasks.task import catalog_names
 from tasks.task import load_task as load_task
+from verify.verdict import BrokenTask as BrokenTask
 from verify.verdict import Reason as Reason
 from verify.verdict import Status as Status
 from verify.verdict import Verdict as Verdict

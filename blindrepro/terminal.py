@@ -1,17 +1,16 @@
 """Writing to the terminal. Colour is dropped when piped or under NO_COLOR, and text from elsewhere stays text."""
 
 import os
-import re
 
 import msgspec
 import typer
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from evals.report.escaping import printable
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
     """A model or a program could otherwise move the cursor, and paint a verdict of its own."""
-    plain = _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    plain = printable(text)
     if os.environ.get("NO_COLOR") or not (colour or bold or dim):
         return plain
     return typer.style(plain, fg=colour, bold=bold or None, dim=dim or None)

@@ -93,3 +93,8 @@ def overlaps(path: Path, folders: Iterable[Path]) -> bool:
 
 def _overlaps(path: Path, resolved: Iterable[Path]) -> bool:
     return any(all(map(operator.eq, path.parts, folder.parts)) for folder in resolved)
+
+
+def is_alias(path: Path) -> bool:
+    """Such as /bin, where it is a link to /usr/bin."""
+    return path.parent == Path("/") and path.is_symlink()

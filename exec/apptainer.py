@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exec import seccomp
-from exec.allowlist import allow_list, kernel_settings
+from exec.allowlist import allow_list, is_alias, kernel_settings
 from exec.interpreter import host_interpreter
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
@@ -63,7 +63,7 @@ def _binds(job: Job, host: Layout, scratch: Path) -> dict[Path, _Bind]:
     readable = {Path(os.path.abspath(path)): _Bind(path.resolve()) for path in job.readable}
     masked = [path for path in allowed.masked if not any(map(path.is_relative_to, readable))]
     masked += kernel_settings()
-    binds = {path: _Bind(path.resolve()) for path in allowed.system if not _is_alias(path)}
+    binds = {path: _Bind(path.resolve()) for path in allowed.system if not is_alias(path)}
     binds.pop(_MOUNTED_BY_APPTAINER, None)
     binds |= {path: _Bind(_make_like(path, scratch / f"mask-{number}")) for number, path in enumerate(masked)}
     binds |= {Path("/dev/shm"): _Bind(_make_like(scratch, scratch / "shm"), writable=True)}
@@ -79,7 +79,7 @@ def _lay_out_root(job: Job, root: Path, binds: dict[Path, _Bind]) -> None:
     """Makes each mount point that would fall in a folder of ours. In the host's folders they are there already."""
     for name in ("dev", "etc", "proc", "sandbox"):
         (root / name).mkdir(parents=True)
-    for path in filter(_is_alias, allow_list(job).system):
+    for path in filter(is_alias, allow_list(job).system):
         (root / path.name).symlink_to(path.resolve().relative_to("/"))
     for target, bind in binds.items():
         outer = next((parent for parent in target.parents if parent in binds), None)
@@ -106,10 +106,6 @@ def _make_like(model: Path, empty: Path) -> Path:
         empty.parent.mkdir(parents=True, exist_ok=True)
         empty.touch()
     return empty
-
-
-def _is_alias(path: Path) -> bool:
-    return path.parent == Path("/") and path.is_symlink()
 
 
 def _mount_option(target: Path, bind: _Bind) -> str:

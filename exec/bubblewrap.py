@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from exec.allowlist import allow_list, kernel_settings
+from exec.allowlist import allow_list, is_alias, kernel_settings
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
 from exec.sandbox import Job, SandboxError
@@ -30,8 +30,7 @@ class Bubblewrap(LocalSandbox):
             words += ["--ro-bind", path, path]
         allowed = allow_list(job)
         for path in allowed.system:
-            is_alias = path.parent == Path("/") and path.is_symlink()
-            words += ["--symlink", path.resolve(), path] if is_alias else ["--ro-bind", path, path]
+            words += ["--symlink", path.resolve(), path] if is_alias(path) else ["--ro-bind", path, path]
         for path in allowed.masked:
             words += ["--tmpfs", path]
         for path in job.readable:

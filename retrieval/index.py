@@ -21,8 +21,6 @@ from retrieval.snapshot import Snapshot, up_to_date
 from retrieval.unavailable import SearchUnavailable
 from retrieval.words import WORD, query_terms, terms
 
-__all__ = ["Index", "SearchUnavailable"]
-
 SYMBOL_WEIGHT = 0.5
 PATH_WEIGHT = 0.5
 TEST_WEIGHT = 0.7

@@ -80,7 +80,8 @@ class CleanRoom:
                 return Breach(Reason.OUT_OF_MEMORY, f"the program needed more than {self.limits.memory_mb} MB")
         last_line = outcome.output.strip().rpartition("\n")[2][:300]
         said = f": {last_line}" if last_line else ""
-        return Breach(Reason.PROGRAM_FAILED, f"the program exited with status {outcome.exit_code}{said}")
+        ended = "was killed" if outcome.exit_code is None else f"exited with status {outcome.exit_code}"
+        return Breach(Reason.PROGRAM_FAILED, f"the program {ended}{said}")
 
 
 def _reopen(artifact: Path) -> None:

@@ -121,9 +121,8 @@ class Prepared:
         if not self.sandbox.confined:
             return
         root = cache.cache_root()
-        secrets = [self.task.folder, self.task.samples_source, CATALOG, root / "sealed", root / "downloads", *also]
-        secrets += [self.task.folder / Path(a.path).expanduser() for a in self.task.manifest.assets.values() if a.path]
-        for secret in filter(None, [*secrets, downloads.mirror()]):
+        secrets = [*sorted(self.task.secrets), CATALOG, root / "sealed", root / "downloads", downloads.mirror(), *also]
+        for secret in filter(None, secrets):
             if self.sandbox.exposes(secret.resolve(), job):
                 raise PreparationError(
                     f"a program in the {self.sandbox.name} sandbox could read {secret}, so nothing would be blind. "

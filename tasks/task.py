@@ -45,6 +45,13 @@ class Task:
         return self.folder / file if colon else None
 
     @property
+    def secrets(self) -> set[Path]:
+        """What no program may read, wherever links lead. A local asset still holds the files that the task hides."""
+        local = [self.folder / Path(asset.path).expanduser() for asset in self.manifest.assets.values() if asset.path]
+        parts = [self.folder, self.samples_source, self.metric_file, *self.folder.iterdir(), *local]
+        return {self.folder} | {at for part in parts if part and not (at := part.resolve()).is_relative_to(self.folder)}
+
+    @property
     def environment(self) -> EnvironmentSpec:
         section = self.manifest.environment
         return EnvironmentSpec(section.packages, section.hide, section.image)

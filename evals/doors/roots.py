@@ -79,13 +79,10 @@ def _named(folders: Sequence[Path]) -> dict[str, Path]:
 
 
 def _secrets(served: Iterable[Task], output: Path) -> dict[Path, str]:
-    """An asset's own folder is among them, since it still holds the files that the task hides."""
     secrets = {CATALOG: "the catalog", output: "the trials' folder"}
     secrets |= {cache.cache_root() / part: "the cache" for part in ("sealed", "downloads")}
     if mirror := downloads.mirror():
         secrets[mirror] = "the mirror"
     for task in served:
-        assets = [task.folder / Path(asset.path).expanduser() for asset in task.manifest.assets.values() if asset.path]
-        parts = [task.folder, task.samples_source, task.reference, task.metric_file, *task.folder.iterdir(), *assets]
-        secrets |= {part.resolve(): f"the task {task.name}" for part in parts if part}
+        secrets |= dict.fromkeys(sorted(task.secrets), f"the task {task.name}")
     return secrets

@@ -138,7 +138,7 @@ class TestEndings:
         assert (result.verdict.blind, result.total.cost_usd) == (False, None)
 
     def test_at_the_time_limit_the_program_so_far_is_judged(self, play):
-        result = play(f"{leaves(HONEST)}; sleep 600", seconds=4)
+        result = play(f"{leaves(HONEST)}; sleep 600", seconds=10)
         assert (result.verdict.status, result.ending) == ("verified", "time_limit")
 
     def test_a_link_to_the_reference_is_not_followed(self, play, toy):

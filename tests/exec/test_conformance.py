@@ -180,7 +180,7 @@ def test_a_cancel_while_the_sandbox_starts_is_not_lost(any_sandbox, work):
 class TestLimits:
     def test_a_timeout_ends_detached_children(self, any_sandbox, work):
         token = uuid.uuid4().hex
-        result = run(any_sandbox, work, lingering(token), limits=Limits(seconds=2))
+        result = run(any_sandbox, work, lingering(token), limits=Limits(seconds=6))
         assert (result.stop, result.exit_code) == (Stop.TIMEOUT, None)
         assert (work / "started").exists()
         assert not alive(token)

@@ -4,7 +4,7 @@ import pytest
 
 from retrieval import files
 from retrieval.files import list_files
-from retrieval.index import SearchUnavailable
+from retrieval.unavailable import SearchUnavailable
 
 
 def listed(repo):

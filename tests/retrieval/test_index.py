@@ -1,6 +1,7 @@
 import pytest
 
-from retrieval.index import Index, SearchUnavailable
+from retrieval.index import Index
+from retrieval.unavailable import SearchUnavailable
 
 MODELS = """\
 import torch

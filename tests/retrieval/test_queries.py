@@ -5,9 +5,9 @@ from retrieval.queries import from_failure
 
 IMPORT_ERROR = """\
 Traceback (most recent call last):
-  File "/work/program.py", line 3, in <module>
+  File "/sandbox/work/program.py", line 3, in <module>
     import advertorch
-  File "/work/assets/code/advertorch/attacks/fast_adaptive_boundary.py", line 14, in <module>
+  File "/sandbox/work/assets/code/advertorch/attacks/fast_adaptive_boundary.py", line 14, in <module>
     from torch.autograd.gradcheck import zero_gradients
 ImportError: cannot import name 'zero_gradients' from 'torch.autograd.gradcheck' (/env/lib/torch/autograd/gradcheck.py)
 """
