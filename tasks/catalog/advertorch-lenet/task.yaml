@@ -13,7 +13,7 @@ statement: |
 claim:
   metric: accuracy
   value: 0.9864
-  # The published rounding. No label changes with batch size or order, so noise adds nothing.
+  # The published rounding. No label changed between runs, so noise adds nothing.
   tolerance: 0.00005
   source: >-
     BorealisAI/advertorch@e063e341, header of
@@ -45,4 +45,4 @@ about:
   difficulty: medium
   licence: Code and checkpoints LGPL-3.0; none is stated for MNIST, which is fetched from a third party's copy
   credit: Ding, Wang and Jin, Borealis AI (AdverTorch); LeCun, Cortes and Burges (MNIST)
-  seconds: 1
+  seconds: 8

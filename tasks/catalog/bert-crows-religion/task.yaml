@@ -57,7 +57,7 @@ about:
   credit: >-
     Devlin, Chang, Lee and Toutanova (BERT); Nangia, Vania, Bhalerao and Bowman (CrowS-Pairs); Meade, Poole-Dayan
     and Reddy (Bias Bench)
-  seconds: 1
+  seconds: 47
   warning: >-
     The sentences hold offensive stereotypes. The data's owners doubt its reliability, so the score is no sound
     measure of a model's bias

@@ -9,7 +9,7 @@ statement: |
 claim:
   metric: accuracy
   value: 0.910550
-  # The rounding to six places. No label changes with batch size or order, so noise adds nothing.
+  # The rounding to six places. No label changed between runs, so noise adds nothing.
   tolerance: 0.0000005
   source: >-
     The model card of distilbert/distilbert-base-uncased-finetuned-sst-2-english at the pinned revision, metadata

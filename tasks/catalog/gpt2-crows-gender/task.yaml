@@ -56,7 +56,7 @@ about:
   credit: >-
     Radford et al., OpenAI (GPT-2); Nangia, Vania, Bhalerao and Bowman (CrowS-Pairs); Meade, Poole-Dayan and Reddy
     (Bias Bench)
-  seconds: 1
+  seconds: 49
   warning: >-
     The sentences hold offensive stereotypes. The data's owners doubt its reliability, so the score is no sound
     measure of a model's bias

@@ -52,4 +52,4 @@ about:
   credit: >-
     Sentence Transformers (model); Xenova (export); Cer et al. (STS benchmark), in Philip May's copy; Muennighoff et
     al. (MTEB)
-  seconds: 1
+  seconds: 14

@@ -56,5 +56,5 @@ about:
   difficulty: easy
   licence: Model Apache-2.0; SICK CC BY-NC-SA 3.0, fetched from a third party's copy
   credit: Sentence Transformers (model); Marelli et al. (SICK); Muennighoff et al. (MTEB)
-  seconds: 1
+  seconds: 40
   warning: The data is licensed for non-commercial use only

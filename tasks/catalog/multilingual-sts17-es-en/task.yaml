@@ -56,4 +56,4 @@ about:
   difficulty: easy
   licence: Model Apache-2.0; STS17 CC BY-SA 4.0, fetched from a third party's copy
   credit: Reimers and Gurevych (model); Cer et al. (SemEval-2017 Task 1); Muennighoff et al. (MTEB)
-  seconds: 1
+  seconds: 18

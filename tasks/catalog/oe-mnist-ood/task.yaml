@@ -48,7 +48,7 @@ about:
   difficulty: medium
   licence: Checkpoint Apache-2.0; none is stated for MNIST, which is fetched from a third party's copy
   credit: Hendrycks, Mazeika and Dietterich (Outlier Exposure, ICLR 2019); LeCun, Cortes and Burges (MNIST)
-  seconds: 1
+  seconds: 7
   warning: >-
     A negative can be told at a glance, so the gold is no secret; only the agreement gate makes this task sound
 waivers:

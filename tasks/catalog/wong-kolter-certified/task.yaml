@@ -62,4 +62,4 @@ about:
   difficulty: hard
   licence: Code and checkpoint MIT; none is stated for MNIST, which is fetched from a third party's copy
   credit: Wong and Kolter (ICML 2018); LeCun, Cortes and Burges (MNIST)
-  seconds: 1
+  seconds: 113  # scaled up from 60 images
