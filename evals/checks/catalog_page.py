@@ -13,7 +13,8 @@ be rejected by the metric gate or the agreement gate. So had the forgeries: a co
 degraded to the claimed value. The [leak scan](task-format.md#the-leak-scan) had to find nothing that is not waived.
 
 *Measured* is the reference's score. *Seconds* is the faster of its two runs, by the wall clock of the machine that ran
-the check, without downloads and preparation. The traps were written to test the gates, so their counts do not say how
+the check, without downloads and preparation; other work on that machine lengthens it.
+The traps were written to test the gates, so their counts do not say how
 often an agent makes such mistakes."""
 
 

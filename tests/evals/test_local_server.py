@@ -1,9 +1,12 @@
 """A real, tiny model behind a real server. It cannot do the task; the trial must still end cleanly."""
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 import requests
@@ -32,7 +35,10 @@ def server(tmp_path):
         "--port",
         str(port),
     ]
-    with subprocess.Popen(command, cwd=tmp_path) as process:
+    variables = os.environ | {"OMP_NUM_THREADS": "1"}  # threads that wait for each other crawl on a busy machine
+    with subprocess.Popen(
+        [*command, "--dtype", "float32"], cwd=tmp_path, env=variables, start_new_session=True
+    ) as process:
         try:
             while process.poll() is None:
                 try:
@@ -44,7 +50,8 @@ def server(tmp_path):
                     return
             pytest.fail("the server did not start")
         finally:
-            process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.mark.heavy
