@@ -1,6 +1,7 @@
 """A task's inputs as programs get them: shuffled, and under ids that only one key leads back from."""
 
 import hashlib
+import heapq
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,16 +54,25 @@ class Inputs:
     def lines(self) -> list[bytes]:
         return (self.folder / INPUTS).read_bytes().splitlines()
 
+    @cached_property
+    def _repeats(self) -> list[bytes]:
+        """Tells equal samples apart."""
+        seen: Counter[bytes] = Counter()
+        repeats = []
+        for line in self.lines:
+            seen[line] += 1
+            repeats.append(b"%d " % seen[line])
+        return repeats
+
     def draw(self, key: bytes, most: int | None = None) -> Draw:
         """An id is a keyed hash of the sample's content, and the order is that of the ids. So even a known key, as
         with a known seed, tells nothing about the task's own order."""
-        seen: Counter[bytes] = Counter()
-        ids = []
-        for line in self.lines:
-            seen[line] += 1
-            # The letter keeps pandas and spreadsheets from taking an id for a number.
-            ids.append("s" + hashlib.blake2b(b"%d %b" % (seen[line], line), key=key, digest_size=8).hexdigest())
-        rows = sorted(sorted(range(len(ids)), key=ids.__getitem__)[:most]) if most else range(len(ids))
+        keyed, ids = hashlib.blake2b(key=key, digest_size=8), []
+        for repeat, line in zip(self._repeats, self.lines, strict=True):
+            digest = keyed.copy()
+            digest.update(repeat + line)
+            ids.append("s" + digest.hexdigest())  # the letter keeps spreadsheets from taking an id for a number
+        rows = sorted(heapq.nsmallest(most, range(len(ids)), key=ids.__getitem__)) if most else range(len(ids))
         return Draw(rows, [ids[row] for row in rows])
 
     def write(self, draw: Draw, directory: Path) -> None:
@@ -70,17 +80,18 @@ class Inputs:
             (directory / FILES).mkdir()
         with (directory / INPUTS).open("xb") as written:
             for line, files in self._keyed(draw):
-                written.write(line + b"\n")
+                written.write(line)
                 for name, stored in files.items():
                     shutil.copyfile(stored, directory / name)
 
     def preview(self, draw: Draw) -> list[str]:
-        return [line.decode() for line, _ in self._keyed(draw)]
+        return [line[:-1].decode() for line, _ in self._keyed(draw)]
 
     def _keyed(self, draw: Draw) -> Iterator[tuple[bytes, dict[str, Path]]]:
         """Each line in its shuffled place, with the files that it names."""
-        for sample, row in sorted(zip(draw.ids, draw.rows, strict=True)):
-            line, files = self.lines[row], {}
+        lines, ids, rows = self.lines, draw.ids, draw.rows
+        for place in sorted(range(len(ids)), key=ids.__getitem__):
+            sample, line, files = ids[place], lines[rows[place]], {}
             if self.file_columns:
                 fields = msgspec.json.decode(line)
                 for number, column in enumerate(self.file_columns):
@@ -89,7 +100,7 @@ class Inputs:
                     fields[column] = f"{FILES}/{opaque}{stored.suffix}"
                     files[fields[column]] = stored
                 line = msgspec.json.encode(fields)
-            yield b'{"id":%b,%b' % (msgspec.json.encode(sample), line[1:]), files
+            yield b'{"id":%b,%b\n' % (msgspec.json.encode(sample), line[1:]), files
 
 
 def input_file(base: Path, column: str, cell: object) -> Path:
