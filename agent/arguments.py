@@ -1,11 +1,11 @@
 """The arguments of a tool call: their schema for the model, and reading what the model sent."""
 
 import functools
-import json
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
 
+from agent import model_json
 from agent.conversation import ToolSchema
 from agent.refusal import Refusal
 
@@ -34,9 +34,9 @@ class Arguments(BaseModel, extra="forbid"):
 
 
 def decoded(text: str) -> dict[str, Any]:
-    """Raw line breaks inside strings are let through, and half a surrogate pair becomes `?`."""
+    """Raw line breaks inside strings are let through."""
     try:
-        sent = json.loads(json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace"))
+        sent = model_json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
         raise Refusal(
             "The arguments are not valid JSON; they may have been cut off. Nothing was done. "

@@ -101,10 +101,9 @@ def repair(state: State, crew: Crew) -> None:
 def _write(role: Role, state: State, crew: Crew, **values: object) -> None:
     """A writer's turn. What it saved is kept even where a limit ends the turn."""
     candidate, bench = state.candidate, crew.bench
-    failed = candidate.feedback is not None and not candidate.passed
 
     def check(report: Report) -> None:
-        if report.done and (not bench.source or (failed and bench.source == candidate.source)):
+        if report.done and (not bench.source or (candidate.failed and bench.source == candidate.source)):
             raise Refusal("No new program has been saved. Save one, or finish with done=false to give up.")
 
     loop = crew.loop(role, TOOLS, Report)

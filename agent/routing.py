@@ -39,7 +39,7 @@ def _examination(candidate: Candidate, settings: Settings) -> Step | None:
         objected = candidate.failure is not None and settings.has(Role.REPAIR)
         alone = settings.pipeline is Pipeline.SOLO and settings.candidates == 1
         return None if objected or alone or candidate.abandoned else "execute"
-    suspect = bool(candidate.feedback.signals) or (not candidate.passed and _stuck(candidate))
+    suspect = bool(candidate.feedback.signals) or _stuck(candidate)
     return Role.REVIEWER if not candidate.reviewed and _wanted(Role.REVIEWER, settings, suspect) else None
 
 
@@ -50,8 +50,7 @@ def _wanted(role: Role, settings: Settings, evidence: bool) -> bool:
 
 def _stuck(candidate: Candidate) -> bool:
     """There is no program, or a repair did not get it through the contract."""
-    failing = candidate.feedback is not None and not candidate.passed
-    return failing and (not candidate.source or any(attempt.executed for attempt in candidate.attempts))
+    return candidate.failed and (not candidate.source or any(attempt.executed for attempt in candidate.attempts))
 
 
 def _promise(candidate: Candidate) -> tuple[bool, int, int]:

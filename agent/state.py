@@ -39,6 +39,10 @@ class Candidate(BaseModel):
     def passed(self) -> bool:
         return self.feedback is not None and self.feedback.passed
 
+    @property
+    def failed(self) -> bool:
+        return self.feedback is not None and not self.feedback.passed
+
 
 class State(BaseModel):
     format: int = 1

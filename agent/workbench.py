@@ -11,12 +11,10 @@ from agent.events import CommandRan, Listener, ProgramChanged
 from agent.refusal import Refusal
 from agent.tree import Tree
 from exec import cache
+from exec.program import MAX_PROGRAM_BYTES, PROGRAM
 from exec.sandbox import Job, Outcome, Sandbox, Stop
 from retrieval.hit import Hit
 from retrieval.index import Index
-
-PROGRAM = "program.py"
-MAX_PROGRAM_BYTES = 64 << 10
 
 
 @dataclass

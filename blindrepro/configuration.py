@@ -9,7 +9,7 @@ import msgspec
 
 from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Pipeline, Settings
 from evals.spec import Roles
-from tasks.strict_yaml import BadYaml, read_yaml
+from tasks.strict_yaml import BadYaml, key_first, read_yaml
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -58,8 +58,7 @@ def overridden(settings: S, flags: Mapping[str, object]) -> S:
     try:
         return msgspec.convert(msgspec.to_builtins(settings) | given, type(settings))
     except msgspec.ValidationError as error:
-        problem, _, where = str(error).partition(" - at `$.")
-        raise BadSettings(f"{where.rstrip('`')}: {problem}" if where else problem) from error
+        raise BadSettings(key_first(error)) from error
 
 
 def _pipeline() -> Pipeline:

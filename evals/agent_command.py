@@ -20,8 +20,8 @@ from evals.spec import AgentCommand
 from evals.trial import Trial
 from exec import cache
 from exec.allowlist import is_system
+from exec.program import MAX_PROGRAM_BYTES, PROGRAM
 from exec.sandbox import Job, Outcome, SandboxError, Stop
-from tasks.clean_room import MAX_PROGRAM_BYTES, PROGRAM
 from tasks.errors import PreparationError
 from tasks.scratch import scratch_directory
 from verify.verdict import BrokenTask

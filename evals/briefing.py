@@ -8,7 +8,7 @@ from agent.clipping import clip
 from agent.events import Executed, Listener
 from agent.tree import Tree
 from tasks.clean_room import CleanRoom, Execution
-from tasks.inputs import seeded_key
+from tasks.inputs import seeded_key, workspace_key
 from tasks.task import Task
 from verify.rules import describe
 from verify.signals import signals, summary
@@ -21,7 +21,7 @@ LONG_SECONDS = 120
 
 def brief_of(task: Task, room: CleanRoom, workspace: Path, seed: int) -> Brief:
     """The examples are drawn again rather than read from the workspace, which the agent may have changed."""
-    examples = room.inputs.preview(room.inputs.draw(seeded_key(seed, "workspace"), 2))
+    examples = room.inputs.preview(room.inputs.draw(workspace_key(seed), 2))
     tree = Tree(workspace, room.assets, room.environment.site_packages)
     return Brief(
         statement=task.manifest.statement,

@@ -16,9 +16,9 @@ from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record, require_
 from evals.result import Conduct, Result
 from evals.spec import AgentCommand, Baseline, Client, GivenProgram, Roles, TrialSpec
 from evals.trial import Trial
+from exec.program import MAX_PROGRAM_BYTES
 from exec.sandbox import Progress, SandboxError
 from retrieval.unavailable import SearchUnavailable
-from tasks.clean_room import MAX_PROGRAM_BYTES
 from tasks.errors import PreparationError
 from tasks.preparation import Prepared
 from tasks.task import Task, load_task

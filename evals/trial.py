@@ -26,8 +26,9 @@ from evals.result import Conduct, Result
 from evals.spec import Roles, TrialSpec
 from evals.workspace import Workspace
 from exec import cache
-from tasks.clean_room import PREDICTIONS, PROGRAM
-from tasks.inputs import seeded_key
+from exec.program import PROGRAM
+from tasks.clean_room import PREDICTIONS
+from tasks.inputs import workspace_key
 from tasks.preparation import Prepared
 from verify import agreement
 from verify.judge import judge
@@ -85,7 +86,7 @@ class Trial:
 
     @cached_property
     def bench(self) -> Workbench:
-        workspace = Workspace(self._job.directory, self.prepared.inputs, seeded_key(self.spec.seed, "workspace"))
+        workspace = Workspace(self._job.directory, self.prepared.inputs, workspace_key(self.spec.seed))
         workspace.restore()
         return Workbench(self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel, restore=workspace.restore)
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from exec.program import MAX_PROGRAM_BYTES, PROGRAM
 from exec.sandbox import Environment, Job, Limits, Outcome, Sandbox, Stop
 from tasks.inputs import Inputs
 from tasks.scratch import scratch_directory
@@ -14,8 +15,6 @@ from verify.predictions import Predictions
 from verify.rules import Shape
 from verify.verdict import Breach, Reason
 
-MAX_PROGRAM_BYTES = 64 << 10
-PROGRAM = "program.py"
 PREDICTIONS = "predictions.jsonl"
 _NOT_WORTH_KEEPING = (Reason.MISSING_ARTIFACT, Reason.TOO_LARGE)
 

@@ -23,6 +23,10 @@ def seeded_key(seed: int, purpose: str) -> bytes:
     return hashlib.sha256(f"{seed}:{purpose}".encode()).digest()
 
 
+def workspace_key(seed: int) -> bytes:
+    return seeded_key(seed, "workspace")
+
+
 @dataclass(frozen=True)
 class Draw:
     """One shuffle. `ids[n]` is the id of the sample in row `rows[n]` of the task; rows ascend."""

@@ -64,8 +64,14 @@ def read_yaml(path: Path, schema: type[T]) -> T:
     except (yaml.YAMLError, RecursionError) as error:
         raise BadYaml(f"{path} is not plain YAML: {error}") from error
     except msgspec.ValidationError as error:
-        problem, _, where = str(error).partition(" - at `$.")
-        raise BadYaml(f"{path}: {where.rstrip('`') + ': ' if where else ''}{problem}") from error
+        raise BadYaml(f"{path}: {key_first(error)}") from error
+
+
+def key_first(error: msgspec.ValidationError, section: str = "") -> str:
+    """msgspec's message, with the key that it ends on moved to the front."""
+    problem, _, inner = str(error).partition(" - at `$.")
+    key = (section + inner.rstrip("`")).rstrip(".")
+    return f"{key}: {problem}" if key else problem
 
 
 def _fit(value: Any, kind: msgspec.inspect.Type, where: str) -> Any:
@@ -100,7 +106,5 @@ def _checked(section: dict[str, Any], schema: type, where: str) -> dict[str, Any
     try:
         msgspec.convert(section, schema, strict=False)
     except msgspec.ValidationError as error:
-        problem, _, inner = str(error).partition(" - at `$.")
-        path = (where + inner.rstrip("`")).rstrip(".")
-        raise msgspec.ValidationError(f"{path}: {problem}" if path else problem) from error
+        raise msgspec.ValidationError(key_first(error, where)) from error
     return section

@@ -8,7 +8,7 @@ from exec.sandbox import EnvironmentSpec, Limits
 from tasks.errors import InvalidTask
 from tasks.manifest import Manifest
 from tasks.strict_yaml import BadYaml, read_yaml
-from verify.rules import check_rules
+from verify.rule_checks import check_rules
 from verify.verdict import BrokenTask
 
 CATALOG = Path(__file__).resolve().parent / "catalog"

@@ -11,6 +11,7 @@ import httpx2
 import openai
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
+from agent import model_json
 from agent.clipping import clip
 from agent.conversation import Conversation, Reply
 from agent.models import chat, responses
@@ -121,8 +122,7 @@ class ServedModel:
 
 
 def _parsed(text: str) -> Json:
-    """Half of a surrogate pair is valid JSON, but cannot be sent back or stored, so it becomes `?`."""
     try:
-        return mapping(json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")))
+        return mapping(model_json.loads(text))
     except (ValueError, RecursionError):
         return {}

@@ -26,7 +26,7 @@ def execute(
     The exit status is the command's, or 124 if a limit ended it.
     """
     from evals.records import BadFolder
-    from tasks.inputs import seeded_key
+    from tasks.inputs import workspace_key
     from tasks.preparation import Prepared
     from tasks.scratch import scratch_directory
     from tasks.task import load_task
@@ -37,7 +37,7 @@ def execute(
             directory = (workspace or scratch).resolve()
             directory.mkdir(parents=True, exist_ok=True)
             if not any(directory.iterdir()):
-                room.inputs.write(room.inputs.draw(seeded_key(seed, "workspace")), directory)
+                room.inputs.write(room.inputs.draw(workspace_key(seed)), directory)
                 (directory / MARK).touch()
             elif not (directory / MARK).exists():
                 raise BadFolder(f"{workspace} holds other files, and its assets/ would be replaced; name a new folder")

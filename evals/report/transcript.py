@@ -12,7 +12,7 @@ import msgspec
 from agent import events
 from agent.clipping import clip
 from evals.records import EVENTS
-from tasks.clean_room import MAX_PROGRAM_BYTES, PROGRAM
+from exec.program import MAX_PROGRAM_BYTES, PROGRAM
 
 PAGE_CHARS = 12_000_000
 MOST_CHARS, LEAST_CHARS = 200_000, 2_000

@@ -25,7 +25,8 @@ from tasks.manifest import EnvironmentSection, Manifest
 from tasks.new_folder import new_folder
 from tasks.preparation import Prepared
 from tasks.task import MANIFEST, Task, load_task
-from verify.rules import SCALES, check_rules, is_custom
+from verify.rule_checks import check_rules
+from verify.rules import SCALES, is_custom
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from tests.verify.keys import ATTACKED, BINARY, CERTIFIED, CLUSTER, NUMBER, SCORED, THREE, VECTOR
-from verify.rules import AgreementRule, Claim, Kind, Shape, check_rules, describe, phrase
+from verify.rule_checks import check_rules
+from verify.rules import AgreementRule, Claim, Kind, Shape, describe, phrase
 from verify.verdict import BrokenTask
 
 
