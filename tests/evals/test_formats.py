@@ -1,14 +1,17 @@
 """What users stored with a release must open in every later one. Never regenerate tests/formats/*-1."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from agent.lessons import Lessons
+from blindrepro.configuration import read_config, roles_from
 from evals.records import BadFolder
 from evals.replay import replay
 from evals.running import resume_trial
+from evals.spec import TrialSpec
 from tests.exec.backends import working
 from tests.toy import blindrepro
 
@@ -53,3 +56,23 @@ def test_damaged_events_are_refused_by_name_and_kept(line):
     with pytest.raises(BadFolder, match=r"events\.jsonl is damaged"):
         resume_trial(events.parent)
     assert events.read_bytes() == damaged
+
+
+def test_configuration_of_format_1_means_the_same():
+    config = read_config(Path("configuration-1.yaml"))
+    spec = TrialSpec(task="any", player=roles_from(config), budget=config.budget)
+    assert (spec.pipeline, spec.model) == ("adaptive+candidates2+meaning+no-critic", "small-model+large-model")
+    assert (spec.budget.cost, spec.budget.steps, spec.player.model.price.output) == (2.5, 50, 2)
+
+
+def test_released_catalog_tasks_keep_their_names_and_hashes():
+    released = json.loads(Path("catalog-1.json").read_text())
+    planned = json.loads(blindrepro("ablate", *released, "--pipeline=nothing", "--dry-run", "--json", cwd=".").stdout)
+    assert {task["name"]: task["hash"] for task in planned["plan"]["tasks"]} == released
+
+
+@pytest.mark.download
+def test_catalog_job_of_format_1_resumes_replays_and_reports_as_one_condition():
+    assert json.loads(blindrepro("resume", "catalog-job-1", "--json", cwd=".").stdout)["verified"] == 2
+    assert blindrepro("replay", "catalog-job-1/trials/vader-nyt.c1-reference.r1", cwd=".").returncode == 0
+    assert "2 trials of 1 task in 1 condition" in blindrepro("report", "catalog-job-1", cwd=".").stdout

@@ -1,0 +1,147 @@
+"""Everything that a user's program can depend on, as a sorted list of facts.
+
+`python -m tests.interface > tests/formats/interface-N.txt` records a release. Later code may add facts, and lose none.
+"""
+
+import enum
+import inspect
+import json
+import os
+import sys
+import tempfile
+import typing
+from pathlib import Path
+
+import anyio
+import msgspec
+import typer
+from mcp import Client, StdioServerParameters
+
+import blindrepro
+from blindrepro.cli import app
+from tests import toy
+
+SCRIPT = Path(__file__).parent / "formats" / "script-1.yaml"
+
+
+def commands(command=None, path="blindrepro"):
+    command = command or typer.main.get_command(app)
+    yield f"command {path}"
+    arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
+    for place, argument in enumerate(arguments):
+        yield f"command {path} argument {place} takes {argument.nargs}"
+    for option in (parameter for parameter in command.params if parameter not in arguments):
+        form = "switch" if option.is_flag else "repeats" if option.multiple else "value"
+        for flag in option.opts:
+            yield f"command {path} {flag} {form} default={option.default}"
+            yield from (f"command {path} {flag} accepts {choice}" for choice in getattr(option.type, "choices", ()))
+    yield from (
+        f"command {path} optional {parameter.opts[0]}" for parameter in command.params if not parameter.required
+    )
+    yield from (f"command {path} REQUIRED {parameter.opts[0]}" for parameter in command.params if parameter.required)
+    for name, below in getattr(command, "commands", {}).items():
+        yield from commands(below, f"{path} {name}")
+
+
+def python_names():
+    for name in blindrepro.__all__:
+        value = getattr(blindrepro, name)
+        yield f"python {name}"
+        if inspect.isfunction(value):
+            for place, parameter in enumerate(inspect.signature(value).parameters.values()):
+                where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+                default = "REQUIRED" if parameter.default is parameter.empty else repr(parameter.default)
+                yield f"python {name}({parameter.name}) {where} {default}"
+        for kind in typing.get_args(value) or [value]:
+            if isinstance(kind, enum.EnumMeta):
+                yield from (f"python {name}.{member.name} = {member.value}" for member in kind)
+            elif inspect.isclass(kind) and not issubclass(kind, Exception):
+                members = {*dir(kind), *getattr(kind, "__dataclass_fields__", ())}
+                yield from (f"python {kind.__name__}.{member}" for member in members if not member.startswith("_"))
+    yield from fields("python Budget()", msgspec.to_builtins(blindrepro.Budget()))
+
+
+def fields(where, value):
+    """The path and type of every JSON value. A null may become anything."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from fields(f"{where}.{key}", inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from fields(f"{where}[]", inner)
+    elif value is not None:
+        yield f"{where} is {'number' if type(value) in (int, float) else type(value).__name__}"
+    yield where
+
+
+def outputs(folder):
+    """The exit status and the JSON of each command, and the files that it leaves."""
+    toy.make_task(folder / "toy")
+    toy.make_task(folder / "crashing", reference=toy.CRASHES)
+    toy.make_task(folder / "invalid", claim={"metric": "accuracy"})
+    (folder / "wrong.py").write_text(toy.WRONG)
+    (folder / "right.csv").write_text("id,prediction\n" + "".join(f"row-{x},{y}\n" for x, y in toy.PREDICTED.items()))
+    for line in (
+        f"run ./toy -m scripted:{SCRIPT} -o trial --json",
+        "run ./toy --program wrong.py -o rejected --events",
+        "run ./invalid --program wrong.py --json",
+        "run ./crashing --program wrong.py --json",
+        "run ./toy --program wrong.py -o trial --json",
+        "verify ./toy right.csv --json",
+        "verify ./toy absent.csv --json",
+        "replay trial --json",
+        "replay rejected --task ./crashing",
+        "resume trial --json",
+        "show trial",
+        "ablate ./toy --pipeline reference,nothing --dry-run --json",
+        "ablate ./toy --pipeline reference,nothing -o job --json",
+        "ablate ./crashing --pipeline reference -o failed --json",
+        "ablate ./toy --pipeline unknown --json",
+        "resume job --json",
+        "report job trial -o report",
+        "tasks list --json",
+        "tasks show ./toy --claim --json",
+        "tasks check ./toy ./crashing --json",
+        "tasks export ./toy exported",
+        "tasks new own --samples toy/samples.csv --gold label --metric accuracy --value 0.80",
+        "search toy/code threshold --json",
+        "exec ./toy -- false",
+        "cache --json",
+    ):
+        ran, shown = toy.blindrepro(*line.split(), cwd=folder), line.replace(str(SCRIPT), "SCRIPT")
+        yield f"exit {shown}: {ran.returncode}"
+        for text in ran.stdout.splitlines() if "--json" in line or "--events" in line else ():
+            yield from fields(f"json {shown}: ", json.loads(text))
+    doctor = json.loads(toy.blindrepro("doctor", "--json", cwd=folder).stdout)
+    yield from (f"json doctor: {name}" for name in (*doctor, *doctor["sandboxes"][0]))
+    for name in ("trial/result.json", "trial/trial.json", "job/job.json"):
+        yield from fields(f"file {name}: ", json.loads((folder / name).read_text()))
+    for event in map(json.loads, (folder / "trial/events.jsonl").read_text().splitlines()):
+        yield from fields(f"event {event['event']}: ", event)
+    yield from (f"column {name}" for name in (folder / "report/trials.csv").read_text().splitlines()[0].split(","))
+    for written in ("trial", "job", "report", "exported"):
+        yield from (f"file {written}/{file.name}" for file in (folder / written).iterdir())
+
+
+async def mcp_tools(folder):
+    arguments = ["-P", "-m", "blindrepro", "mcp", "-o", str(folder / "served"), "--root", str(folder / "toy/code")]
+    async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as client:
+        tools = (await client.list_tools()).tools
+    facts = []
+    for tool in tools:
+        inputs, outputs = tool.input_schema, tool.output_schema
+        facts += [f"mcp {tool.name} takes {name}: {part.get('type')}" for name, part in inputs["properties"].items()]
+        facts += [f"mcp {tool.name} REQUIRED {name}" for name in inputs.get("required", ())]
+        parts = [outputs, *outputs.get("$defs", {}).values()]
+        facts += [f"mcp {tool.name} gives {name}" for part in parts for name in part.get("properties", ())]
+    return facts
+
+
+def facts(folder):
+    found = {*commands(), *python_names(), *outputs(folder), *anyio.run(mcp_tools, folder)}
+    return sorted(found)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print("\n".join(facts(Path(scratch))))
