@@ -1,13 +1,16 @@
 """The arguments of a tool call: their schema for the model, and reading what the model sent."""
 
 import functools
+import json
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
 
-from agent import model_json
 from agent.conversation import ToolSchema
-from agent.refusal import Refusal
+
+
+class Refusal(Exception):
+    """The call was not carried out. The message goes to the model, and says what to do instead."""
 
 
 class Arguments(BaseModel, extra="forbid"):
@@ -36,7 +39,7 @@ class Arguments(BaseModel, extra="forbid"):
 def decoded(text: str) -> dict[str, Any]:
     """Raw line breaks inside strings are let through."""
     try:
-        sent = model_json.loads(text, strict=False)
+        sent = load_model_json(text, strict=False)
     except (ValueError, RecursionError) as error:
         raise Refusal(
             "The arguments are not valid JSON; they may have been cut off. Nothing was done. "
@@ -55,3 +58,8 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
         return schema
     whole = {**definitions.get(schema.get("$ref", "").rpartition("/")[2], {}), **schema}
     return {key: _plain(value, definitions) for key, value in whole.items() if key not in ("$ref", "title")}
+
+
+def load_model_json(text: str, *, strict: bool = True) -> Any:
+    """Half of a surrogate pair is valid JSON, but cannot be sent back or stored, so it becomes `?`."""
+    return json.loads(json.dumps(json.loads(text, strict=strict), ensure_ascii=False).encode(errors="replace"))

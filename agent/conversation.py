@@ -1,11 +1,10 @@
-"""One role's context, in no provider's format. It only grows, until it has to be compressed."""
+"""One role's conversation with a model, in no provider's format, and what the tool loop needs of a model."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from agent.clipping import clip
-from agent.events import ToolCall
-from agent.usage import Usage
+from agent.events import ToolCall, Usage
 
 OLD_OUTPUT_CHARS = 400
 RECENT_EXCHANGES = 2
@@ -74,3 +73,28 @@ class Conversation:
             )
             self.exchanges[place] = replace(exchange, outputs=tuple(short))
         return self.chars < before
+
+
+class ModelError(Exception):
+    """The endpoint gave no usable reply, and asking again would not help. The trial is an `error`."""
+
+    def __init__(self, message: str, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage or Usage(calls=1)
+
+
+class RetryableError(ModelError):
+    """Worth another try, after `wait` seconds if the endpoint named a time."""
+
+    wait: float | None = None
+
+
+class Overflow(ModelError):
+    """The conversation is longer than the model's context."""
+
+
+class Model(Protocol):
+    retries: int
+
+    def reply(self, conversation: Conversation, seconds: float) -> Reply:
+        """One attempt, abandoned after `seconds`."""

@@ -15,14 +15,14 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from agent import roles
-from agent.crew import Crew, Supervisor
+from agent.context import AgentContext, Operator
 from agent.events import Advised
 from agent.ledger import Ending, LimitReached
 from agent.routing import Step, next_step
 from agent.settings import Role
 from agent.state import State
 
-STEPS: dict[Step, Callable[[State, Crew], None]] = {
+STEPS: dict[Step, Callable[[State, AgentContext], None]] = {
     Role.NAVIGATOR: roles.navigator,
     Role.REPRODUCER: roles.reproducer,
     Role.CRITIC: roles.critic,
@@ -30,17 +30,17 @@ STEPS: dict[Step, Callable[[State, Crew], None]] = {
     Role.REVIEWER: roles.reviewer,
     Role.REPAIR: roles.repair,
 }
-CrewOf = Callable[[Any, Runtime[Any]], Crew]
+ContextOf = Callable[[Any, Runtime[Any]], AgentContext]
 
 
-def add_agent(graph: StateGraph[Any, Any, Any, Any], crew_of: CrewOf, then: str) -> None:
+def add_agent(graph: StateGraph[Any, Any, Any, Any], context_of: ContextOf, then: str) -> None:
     """Add the agent's nodes to a graph. It is entered at `plan`, and leaves for `then`."""
 
     def plan(state: Any, runtime: Runtime[Any]) -> Command[str]:
-        return _plan(state, crew_of(state, runtime), then)
+        return _plan(state, context_of(state, runtime), then)
 
     def node(step: Step) -> Any:
-        return lambda state, runtime: _take(step, state, crew_of(state, runtime))
+        return lambda state, runtime: _take(step, state, context_of(state, runtime))
 
     graph.add_node("plan", plan, destinations=(*map(str, STEPS), then))
     for step in STEPS:
@@ -48,22 +48,22 @@ def add_agent(graph: StateGraph[Any, Any, Any, Any], crew_of: CrewOf, then: str)
         graph.add_edge(str(step), "plan")
 
 
-def _plan(state: State, crew: Crew, then: str) -> Command[str]:
-    if crew.settings.interactive and state.last_role and not state.ending:
+def _plan(state: State, context: AgentContext, then: str) -> Command[str]:
+    if context.settings.interactive and state.last_role and not state.ending:
         answer = interrupt({"after": str(state.last_role)})["answer"]
         if answer is False:
             return Command(goto=then, update={"ending": str(Ending.STOPPED)})
         if isinstance(answer, str):
-            crew.emit(Advised(role=state.last_role, text=answer))
+            context.emit(Advised(role=state.last_role, text=answer))
             return Command(goto=str(state.last_role), update={"advice": [*state.advice, answer]})
-    if upcoming := next_step(state, crew.settings, crew.ledger.budget):
+    if upcoming := next_step(state, context.settings, context.ledger.budget):
         return Command(goto=str(upcoming[0]), update={"active": upcoming[1]})
     return Command(goto=then)
 
 
-def _take(step: Step, state: State, crew: Crew) -> dict[str, Any]:
+def _take(step: Step, state: State, context: AgentContext) -> dict[str, Any]:
     try:
-        STEPS[step](state, crew)
+        STEPS[step](state, context)
     except LimitReached as limit:
         state.ending = limit.ending
     state.last_role = step if isinstance(step, Role) else None
@@ -72,12 +72,12 @@ def _take(step: Step, state: State, crew: Crew) -> dict[str, Any]:
 
 @functools.cache
 def _compiled() -> CompiledStateGraph[Any, Any, Any, Any]:
-    graph = StateGraph(State, context_schema=Crew)
+    graph = StateGraph(State, context_schema=AgentContext)
     add_agent(graph, lambda state, runtime: runtime.context, END)
     return graph.add_edge(START, "plan").compile()
 
 
-def run_agent(crew: Crew, checkpoint: Path, supervisor: Supervisor | None = None) -> State:
+def run_agent(context: AgentContext, checkpoint: Path, operator: Operator | None = None) -> State:
     """Run to the end. If the checkpoint file has a state, go on from the start of the step that was cut off."""
     config: RunnableConfig = {"configurable": {"thread_id": "trial"}}
     with closing(sqlite3.connect(checkpoint, check_same_thread=False)) as connection:
@@ -86,8 +86,8 @@ def run_agent(crew: Crew, checkpoint: Path, supervisor: Supervisor | None = None
         saver = SqliteSaver(connection)
         graph = _compiled().copy({"checkpointer": saver})
         start = None if saver.get_tuple(config) else State().model_dump(mode="json")
-        values = graph.invoke(start, config, context=crew, durability="sync")
-        while supervisor and (pauses := values.get("__interrupt__")):
-            answer = supervisor.after(pauses[0].value["after"])
-            values = graph.invoke(Command(resume={"answer": answer}), config, context=crew, durability="sync")
+        values = graph.invoke(start, config, context=context, durability="sync")
+        while operator and (pauses := values.get("__interrupt__")):
+            answer = operator.after(pauses[0].value["after"])
+            values = graph.invoke(Command(resume={"answer": answer}), config, context=context, durability="sync")
     return State.model_validate(values)

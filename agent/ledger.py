@@ -3,9 +3,8 @@
 import math
 from enum import StrEnum
 
-from agent.events import CallFailed, Event, EventLog, Executed, Replied
+from agent.events import CallFailed, Event, EventLog, Executed, Replied, Usage
 from agent.settings import Budget
-from agent.usage import Usage
 
 
 class Ending(StrEnum):

@@ -14,7 +14,7 @@ from agent.clipping import clip
 from agent.settings import BadSettings
 from agent.state import Candidate
 from exec.cache import key_of
-from retrieval.texts import rank
+from retrieval.words import rank
 
 MOST_SHOWN = 3
 

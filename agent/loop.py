@@ -6,18 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from agent.arguments import decoded
-from agent.conversation import Conversation, Exchange, Reply
+from agent.arguments import Refusal, decoded
+from agent.conversation import Conversation, Exchange, Model, ModelError, Overflow, Reply, RetryableError
 from agent.events import CallFailed, Listener, Notice, Prompted, Replied, RoleEnded, RoleStarted, ToolCall, ToolUsed
 from agent.ledger import Ledger
-from agent.models.model import Model, ModelError, Overflow, PassingError
-from agent.notes import Note
 from agent.prompting import render
-from agent.refusal import Refusal
+from agent.role_outputs import RoleOutput
 from agent.tools import Tool, answer
-from agent.workbench import Workbench
+from agent.workspace import Workspace
 
-N = TypeVar("N", bound=Note)
+N = TypeVar("N", bound=RoleOutput)
 MOST_IDLE_REPLIES = 3
 MOST_CALLS_A_REPLY = 16
 LONGEST_WAIT_SECONDS = 300
@@ -30,7 +28,7 @@ class Loop(Generic[N]):
     model: Model
     tools: Sequence[type[Tool]]
     note: type[N]
-    bench: Workbench
+    workspace: Workspace
     ledger: Ledger
     emit: Listener
     context_chars: int
@@ -73,7 +71,7 @@ class Loop(Generic[N]):
             except ModelError as error:
                 self.emit(CallFailed(role=self.role, error=str(error), usage=error.usage))
                 self.ledger.allow_time()
-                if isinstance(error, PassingError) and (tried := next(tries)) < self.model.retries:
+                if isinstance(error, RetryableError) and (tried := next(tries)) < self.model.retries:
                     wait = 2.0 ** (tried - 1) if error.wait is None else error.wait
                     time.sleep(max(min(wait, LONGEST_WAIT_SECONDS, self.ledger.seconds_left), 0))
                 elif not (isinstance(error, Overflow) and conversation.compress()):
@@ -95,7 +93,7 @@ class Loop(Generic[N]):
                     break
                 if place >= MOST_CALLS_A_REPLY:
                     raise Refusal(f"Not run: at most {MOST_CALLS_A_REPLY} calls in one reply.")
-                output, failed = answer(self._tool(call.name).read(arguments), self.bench)
+                output, failed = answer(self._tool(call.name).read(arguments), self.workspace)
             except Refusal as refusal:
                 output, failed = str(refusal), True
             trouble |= failed

@@ -3,8 +3,8 @@
 import ast
 import difflib
 
+from agent.arguments import Refusal
 from agent.clipping import clip, numbered
-from agent.refusal import Refusal
 
 
 def patched(source: str, old: str, new: str) -> str:
@@ -44,7 +44,7 @@ def faults(source: str) -> dict[str, int]:
     return {m.message % m.message_args: m.lineno for m in reversed(found) if isinstance(m, undefined)}
 
 
-def essence(source: str) -> str:
+def normalised(source: str) -> str:
     """The same for two programs that differ only in comments and layout."""
     return _parse(source) or source
 

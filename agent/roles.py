@@ -1,96 +1,100 @@
 """The five roles, and the execution between them. Each starts from an empty context, and changes the state."""
 
 from agent import evidence
-from agent.crew import Crew
+from agent.arguments import Refusal
+from agent.context import AgentContext
 from agent.events import Classified
 from agent.failures import Failure, Family, classify
 from agent.loop import Loop, N
-from agent.notes import Audit, Map, Report, Review
 from agent.prompting import render
-from agent.refusal import Refusal
+from agent.role_outputs import Audit, NavigatorReport, Review, WriterReport
 from agent.settings import Role
-from agent.state import Attempt, Candidate, State
+from agent.state import Candidate, RepairAttempt, State
 from agent.tools import READING, TOOLS
 from retrieval.queries import from_failure
 
 
-def navigator(state: State, crew: Crew) -> None:
+def navigator(state: State, context: AgentContext) -> None:
     stuck = state.candidate if state.candidates else None
-    crew.bench.take_up(stuck.source if stuck else "", may_write=False)
-    loop = crew.loop(Role.NAVIGATOR, READING, Map)
-    loop.check = evidence.citation_check(crew.bench)
-    state.map = _turn(loop, state, crew, failure=stuck and stuck.failure) or state.map
+    context.workspace.start_turn(stuck.source if stuck else "", may_write=False)
+    loop = context.loop(Role.NAVIGATOR, READING, NavigatorReport)
+    loop.check = evidence.citation_check(context.workspace)
+    state.map = _turn(loop, state, context, failure=stuck and stuck.failure) or state.map
     state.navigated = True
 
 
-def reproducer(state: State, crew: Crew) -> None:
+def reproducer(state: State, context: AgentContext) -> None:
     if state.active == len(state.candidates):
         state.candidates.append(Candidate())
-    crew.bench.take_up(state.candidate.source, may_write=True)
-    lessons = crew.lessons.about(crew.brief.statement) if crew.lessons else []
-    _write(Role.REPRODUCER, state, crew, lessons=lessons, of=crew.settings.candidates)
+    context.workspace.start_turn(state.candidate.source, may_write=True)
+    lessons = context.lessons.about(context.brief.statement) if context.lessons else []
+    _write(Role.REPRODUCER, state, context, lessons=lessons, of=context.settings.candidates)
 
 
-def critic(state: State, crew: Crew) -> None:
+def critic(state: State, context: AgentContext) -> None:
     candidate = state.candidate
-    crew.bench.take_up(candidate.source, may_write=False)
+    context.workspace.start_turn(candidate.source, may_write=False)
     audit = _turn(
-        crew.loop(Role.CRITIC, READING, Audit),
+        context.loop(Role.CRITIC, READING, Audit),
         state,
-        crew,
-        cited=evidence.excerpts(state.map.citations if state.map else [], crew.bench),
+        context,
+        cited=evidence.excerpts(state.map.citations if state.map else [], context.workspace),
     )
     candidate.audited = True
     if audit and candidate.feedback is None:
         faults = render("faults", faults=audit.faults) or "The Critic did not approve, and named no fault."
         _record(
-            candidate, crew, None if audit.approved else Failure(family=Family.SEMANTIC, kind="audit", summary=faults)
+            candidate,
+            context,
+            None if audit.approved else Failure(family=Family.SEMANTIC, kind="audit", summary=faults),
         )
 
 
-def execute(state: State, crew: Crew) -> None:
+def execute(state: State, context: AgentContext) -> None:
     candidate = state.candidate
-    candidate.feedback = crew.evaluate(candidate.source)
+    candidate.feedback = context.evaluate(candidate.source)
     candidate.audited = True
-    _record(candidate, crew, classify(candidate.feedback))
+    _record(candidate, context, classify(candidate.feedback))
 
 
-def reviewer(state: State, crew: Crew) -> None:
+def reviewer(state: State, context: AgentContext) -> None:
     """It can find fault with a run that met the contract, but cannot accept one that did not."""
     candidate = state.candidate
-    crew.bench.take_up(candidate.source, may_write=False)
-    review = _turn(crew.loop(Role.REVIEWER, READING, Review), state, crew)
+    context.workspace.start_turn(candidate.source, may_write=False)
+    review = _turn(context.loop(Role.REVIEWER, READING, Review), state, context)
     candidate.reviewed = True
     if review and not candidate.passed:
         candidate.diagnosis = review.diagnosis
     elif review and review.verdict == "accept":
         candidate.failure = None
     elif review:
-        _record(candidate, crew, Failure(family=Family(review.verdict), kind="review", summary=review.diagnosis))
+        _record(candidate, context, Failure(family=Family(review.verdict), kind="review", summary=review.diagnosis))
 
 
-def repair(state: State, crew: Crew) -> None:
+def repair(state: State, context: AgentContext) -> None:
     candidate = state.candidate
     before, feedback = candidate.source, candidate.feedback
     failure = candidate.failure or Failure(
         family=Family.WORKFLOW, kind="advice", summary="See the supervisor's advice."
     )
     tried = [attempt.before for attempt in candidate.attempts if attempt.executed] + ([before] if feedback else [])
-    crew.bench.take_up(before, may_write=True, patch_first=bool(before), tried=tried)
+    context.workspace.start_turn(before, may_write=True, patch_first=bool(before), tried=tried)
     output = feedback.output if feedback and failure.family is Family.RUNTIME else ""
     query = from_failure(output)
     _write(
         Role.REPAIR,
         state,
-        crew,
+        context,
         failure=failure,
-        frames=evidence.at_failure(output, crew.bench),
-        hits=evidence.matching(query, output, crew.bench),
-        lessons=crew.lessons.about(f"{failure.kind} {failure.summary} {query}") if crew.lessons else [],
+        frames=evidence.at_failure(output, context.workspace),
+        hits=evidence.matching(query, output, context.workspace),
+        lessons=context.lessons.about(f"{failure.kind} {failure.summary} {query}") if context.lessons else [],
     )
     summary = candidate.report.summary if candidate.report else ""
     candidate.attempts.append(
-        Attempt(failure=failure, before=before, after=candidate.source, summary=summary, executed=feedback is not None)
+        RepairAttempt(
+            failure=failure, before=before, after=candidate.source, summary=summary, executed=feedback is not None
+        )
     )
     if candidate.source == before and (feedback is None or feedback.passed):
         candidate.failure = None  # Repair has weighed an adviser's objection, and kept the program
@@ -98,30 +102,30 @@ def repair(state: State, crew: Crew) -> None:
         candidate.abandoned = True
 
 
-def _write(role: Role, state: State, crew: Crew, **values: object) -> None:
+def _write(role: Role, state: State, context: AgentContext, **values: object) -> None:
     """A writer's turn. What it saved is kept even where a limit ends the turn."""
-    candidate, bench = state.candidate, crew.bench
+    candidate, workspace = state.candidate, context.workspace
 
-    def check(report: Report) -> None:
-        if report.done and (not bench.source or (candidate.failed and bench.source == candidate.source)):
+    def check(report: WriterReport) -> None:
+        if report.done and (not workspace.source or (candidate.failed and workspace.source == candidate.source)):
             raise Refusal("No new program has been saved. Save one, or finish with done=false to give up.")
 
-    loop = crew.loop(role, TOOLS, Report)
+    loop = context.loop(role, TOOLS, WriterReport)
     loop.check = check
     try:
-        candidate.report = _turn(loop, state, crew, **values)
+        candidate.report = _turn(loop, state, context, **values)
     finally:
-        if bench.source != candidate.source:
-            candidate.source, candidate.diagnosis = bench.source, ""
+        if workspace.source != candidate.source:
+            candidate.source, candidate.diagnosis = workspace.source, ""
             candidate.feedback, candidate.failure, candidate.reviewed = None, None, False
 
 
-def _turn(loop: Loop[N], state: State, crew: Crew, **values: object) -> N | None:
-    system = render("system", brief=crew.brief)
-    return loop.run(system, render(loop.role, state=state, steps=crew.ledger.budget.role_steps, **values))
+def _turn(loop: Loop[N], state: State, context: AgentContext, **values: object) -> N | None:
+    system = render("system", brief=context.brief)
+    return loop.run(system, render(loop.role, state=state, steps=context.ledger.budget.role_steps, **values))
 
 
-def _record(candidate: Candidate, crew: Crew, failure: Failure | None) -> None:
+def _record(candidate: Candidate, context: AgentContext, failure: Failure | None) -> None:
     candidate.failure = failure
     if failure:
-        crew.emit(Classified(family=failure.family, kind=failure.kind, summary=failure.summary))
+        context.emit(Classified(family=failure.family, kind=failure.kind, summary=failure.summary))

@@ -40,11 +40,11 @@ class Api(StrEnum):
     RESPONSES = "responses"
 
 
-class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class SettingsSection(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class Price(Section, frozen=True, kw_only=True):
+class Price(SettingsSection, frozen=True, kw_only=True):
     """US dollars for a million tokens."""
 
     input: Rate
@@ -52,7 +52,7 @@ class Price(Section, frozen=True, kw_only=True):
     cached: Rate | None = None
 
 
-class Endpoint(Section, frozen=True, kw_only=True):
+class Endpoint(SettingsSection, frozen=True, kw_only=True):
     """A model and where it is served. It names the variable that holds the key, never the key."""
 
     name: str | None = None
@@ -86,7 +86,7 @@ class Endpoint(Section, frozen=True, kw_only=True):
         return bool(self.scripted) or (self.name or "").startswith(SCRIPTED)
 
 
-class Budget(Section, frozen=True, kw_only=True):
+class Budget(SettingsSection, frozen=True, kw_only=True):
     """Limits for the whole trial, except `role_steps`, which is for each turn of a role."""
 
     cost: Amount | None = None
@@ -98,7 +98,7 @@ class Budget(Section, frozen=True, kw_only=True):
     attempts: Count = 5
 
 
-class Settings(Section, frozen=True, kw_only=True):
+class Settings(SettingsSection, frozen=True, kw_only=True):
     pipeline: Pipeline = Pipeline.FULL
     model: Endpoint = Endpoint()
     roles: dict[Role, Endpoint | bool] = {}

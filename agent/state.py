@@ -5,11 +5,11 @@ from pydantic import BaseModel
 from agent.brief import Feedback
 from agent.failures import Failure
 from agent.ledger import Ending
-from agent.notes import Map, Report
+from agent.role_outputs import NavigatorReport, WriterReport
 from agent.settings import Role
 
 
-class Attempt(BaseModel, frozen=True):
+class RepairAttempt(BaseModel, frozen=True):
     """One turn of Repair."""
 
     failure: Failure
@@ -24,7 +24,7 @@ class Candidate(BaseModel):
     """One program, and where it stands."""
 
     source: str = ""
-    report: Report | None = None
+    report: WriterReport | None = None
     audited: bool = False
     feedback: Feedback | None = None
     """Of the current source."""
@@ -32,7 +32,7 @@ class Candidate(BaseModel):
     failure: Failure | None = None
     """What Repair has yet to see to."""
     diagnosis: str = ""
-    attempts: list[Attempt] = []
+    attempts: list[RepairAttempt] = []
     abandoned: bool = False
 
     @property
@@ -47,7 +47,7 @@ class Candidate(BaseModel):
 class State(BaseModel):
     format: int = 1
     navigated: bool = False
-    map: Map | None = None
+    map: NavigatorReport | None = None
     candidates: list[Candidate] = []
     active: int = 0
     last_role: Role | None = None

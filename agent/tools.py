@@ -7,15 +7,13 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from agent import patching
-from agent.arguments import Arguments
+from agent.arguments import Arguments, Refusal
 from agent.clipping import clip, excerpt
 from agent.events import Notice
-from agent.refusal import Refusal
-from agent.workbench import Workbench
+from agent.workspace import Workspace
 from exec.probes import BadProbe, Probe, probe_command
-from retrieval.hit import Hit
+from retrieval.results import Hit, SearchUnavailable
 from retrieval.skeleton import skeleton
-from retrieval.unavailable import SearchUnavailable
 
 MAX_OUTPUT_CHARS = 12_000
 PAGE_LINES = 250
@@ -25,7 +23,7 @@ class Tool(Arguments):
     read_only: ClassVar[bool] = True
 
     @abstractmethod
-    def run(self, bench: Workbench) -> str:
+    def run(self, workspace: Workspace) -> str:
         """The answer for the model. Raises Refusal."""
 
 
@@ -39,16 +37,16 @@ class SearchRepo(Tool):
     under: str = Field("", description="Only files below this path, such as assets/code/src")
     limit: int = Field(5, ge=1, le=15)
 
-    def run(self, bench: Workbench) -> str:
+    def run(self, workspace: Workspace) -> str:
         under = self.under.removeprefix("./").rstrip("/").removesuffix(".")
         if self.mode == "definition":
-            hits = bench.index.definitions(self.query)
+            hits = workspace.index.definitions(self.query)
         elif self.mode == "callers":
-            hits = [_around_call(hit, self.query) for hit in bench.index.callers(self.query, 50)]
-        elif bench.rerank:
-            hits = bench.rerank(self.query, bench.index.search(self.query, 3 * self.limit, under))
+            hits = [_around_call(hit, self.query) for hit in workspace.index.callers(self.query, 50)]
+        elif workspace.rerank:
+            hits = workspace.rerank(self.query, workspace.index.search(self.query, 3 * self.limit, under))
         else:
-            hits = bench.index.search(self.query, self.limit, under)
+            hits = workspace.index.search(self.query, self.limit, under)
         hits = [hit for hit in hits if not under or f"{hit.path}/".startswith(f"{under}/")][: self.limit]
         nothing = "No match under assets/" if self.mode == "text" else f"No {self.mode} under assets/; try mode=text"
         return show_hits(hits) or f"{nothing}. For an installed package, use runtime_probe or read site-packages/."
@@ -64,8 +62,8 @@ class ReadFile(Tool):
     end: int = Field(0, ge=0, description=f"Last line; by default up to {PAGE_LINES} lines are shown")
     outline: bool = Field(False, description="Show only classes, signatures or headings")
 
-    def run(self, bench: Workbench) -> str:
-        text = bench.tree.read(self.path)
+    def run(self, workspace: Workspace) -> str:
+        text = workspace.tree.read(self.path)
         if self.outline:
             return skeleton(self.path, text) or "This file has no outline; read it instead."
         lines = text.removesuffix("\n").split("\n")
@@ -82,8 +80,8 @@ class ListFiles(Tool):
     tool_name = "list_files"
     path: str = "."
 
-    def run(self, bench: Workbench) -> str:
-        return bench.tree.listing(self.path, 120)
+    def run(self, workspace: Workspace) -> str:
+        return workspace.tree.listing(self.path, 120)
 
 
 class RuntimeProbe(Tool):
@@ -96,13 +94,13 @@ class RuntimeProbe(Tool):
     target: str = Field(description="A dotted name, or a path")
     import_from: list[str] = Field([], max_length=10, description="Folders to add to sys.path; by default, each asset")
 
-    def run(self, bench: Workbench) -> str:
-        folders = self.import_from or [f"assets/{name}" for name in sorted(bench.job.assets)]
+    def run(self, workspace: Workspace) -> str:
+        folders = self.import_from or [f"assets/{name}" for name in sorted(workspace.job.assets)]
         try:
             command = probe_command(self.kind, self.target, [folder[:500] for folder in folders])
         except BadProbe as error:
             raise Refusal(str(error)) from error
-        return bench.run(command, 120, f"probe {self.kind} {self.target}")
+        return workspace.run(command, 120, f"probe {self.kind} {self.target}")
 
 
 class RunInSandbox(Tool):
@@ -114,8 +112,8 @@ class RunInSandbox(Tool):
     command: str = Field(min_length=1, max_length=30_000)
     seconds: float = Field(120, gt=0, description="Time limit, at most the task's own")
 
-    def run(self, bench: Workbench) -> str:
-        return bench.run(("sh", "-c", self.command), self.seconds, self.command)
+    def run(self, workspace: Workspace) -> str:
+        return workspace.run(("sh", "-c", self.command), self.seconds, self.command)
 
 
 class WriteProgram(Tool):
@@ -125,12 +123,12 @@ class WriteProgram(Tool):
     read_only = False
     source: str
 
-    def run(self, bench: Workbench) -> str:
-        if bench.patch_first:
+    def run(self, workspace: Workspace) -> str:
+        if workspace.patch_first:
             raise Refusal(
                 "Try patch_program first: a rewrite loses what already works. If no patch will do, rewrite then."
             )
-        return bench.save(self.source)
+        return workspace.save(self.source)
 
 
 class PatchProgram(Tool):
@@ -141,25 +139,25 @@ class PatchProgram(Tool):
     old: str = Field(description="Text that stands exactly once in the program, without line numbers")
     new: str
 
-    def run(self, bench: Workbench) -> str:
-        if not bench.source:
+    def run(self, workspace: Workspace) -> str:
+        if not workspace.source:
             raise Refusal("There is no program yet; call write_program.")
-        bench.patch_first = False
-        return bench.save(patching.patched(bench.source, self.old, self.new))
+        workspace.patch_first = False
+        return workspace.save(patching.patched(workspace.source, self.old, self.new))
 
 
 READING: tuple[type[Tool], ...] = (SearchRepo, ReadFile, ListFiles, RuntimeProbe, RunInSandbox)
 TOOLS: tuple[type[Tool], ...] = (*READING, WriteProgram, PatchProgram)
 
 
-def answer(tool: Tool, bench: Workbench) -> tuple[str, bool]:
+def answer(tool: Tool, workspace: Workspace) -> tuple[str, bool]:
     """The tool's bounded output, and whether it refused."""
     try:
-        return clip(tool.run(bench), MAX_OUTPUT_CHARS), False
+        return clip(tool.run(workspace), MAX_OUTPUT_CHARS), False
     except Refusal as refusal:
         return clip(str(refusal), MAX_OUTPUT_CHARS), True
     except SearchUnavailable as error:
-        bench.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))  # it may name host paths
+        workspace.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))  # it may name host paths
         return "The assets cannot be indexed. Use list_files, or grep through run_in_sandbox.", True
 
 

@@ -11,8 +11,8 @@ import msgspec
 
 from benchmarks.plain_search import PlainSearch
 from exec.cache import cache_root
-from retrieval.hit import Hit
 from retrieval.index import Index
+from retrieval.results import Hit
 from tasks.assets import lay_out
 from tasks.manifest import Asset
 
@@ -78,7 +78,7 @@ def _ask(repository: Repository) -> list[Outcome]:
     methods: list[PlainSearch | Index] = [
         PlainSearch(folder),
         Index.open(roots, store),
-        Index.open(roots, store, meaning=True),
+        Index.open(roots, store, embeddings=True),
     ]
     return [
         Outcome(query, [query.is_answered(method.search(query.text, K)) for method in methods])

@@ -82,7 +82,7 @@ def verify_predictions(
 
 def inspect_tools() -> "list[Tool]":
     """The trial's tools, for an Inspect AI solver that takes a list of its own. Needs the extra `inspect`."""
-    from evals.doors.inspect_tools import tools
+    from evals.servers.inspect_tools import tools
 
     return tools()
 

@@ -26,7 +26,7 @@ from blindrepro.commands import (
     verify,
 )
 from blindrepro.configuration import load_dotenv
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 from evals import VERSION
 
 app = typer.Typer(

@@ -1,9 +1,11 @@
-"""A job, for a person: its plan, its progress and its tally."""
+"""A job in front of a person: its plan, its progress, its tally and its exit status."""
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 import msgspec
 import typer
@@ -12,10 +14,12 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from blindrepro import terminal
+from blindrepro.configuration import load_dotenv
 from blindrepro.terminal import one_line, styled
-from evals.jobs.plan import Plan
-from evals.jobs.tally import Tally
-from evals.jobs.worker import Outcome
+from evals.jobs.cluster import Cluster
+from evals.jobs.plan import JOB, Plan
+from evals.jobs.running import Tally
+from evals.jobs.worker import Pool, Threads, TrialSummary, Worker
 from evals.spec import TrialSpec
 from verify.verdict import Status
 
@@ -49,9 +53,9 @@ class LiveProgress:
         text = f"{tally.ended}/{tally.plan.size} ended, {tally.running} running; {_spend(tally)}"
         self._bar.update(self._row, description=text, completed=tally.ended, total=tally.plan.size)
 
-    def ended(self, name: str, outcome: Outcome, tally: Tally) -> None:
-        why = styled(f" ({one_line(outcome.why, 200)})") if outcome.why else ""
-        status = styled(outcome.status, _COLOURS[outcome.status])
+    def ended(self, name: str, summary: TrialSummary, tally: Tally) -> None:
+        why = styled(f" ({one_line(summary.why, 200)})") if summary.why else ""
+        status = styled(summary.status, _COLOURS[summary.status])
         self._print(f"[{tally.ended}/{tally.plan.size}] {name} {status}{why}; so far {_spend(tally)}")
 
     def _print(self, line: str) -> None:
@@ -140,3 +144,28 @@ def _spend(tally: Tally) -> str:
     cost = "cost unknown" if spent.cost_usd is None else f"${spent.cost_usd:.4f}"
     limit = f" of ${tally.cost_limit:g}" if tally.cost_limit else ""
     return f"{cost}{limit}, {'about ' if spent.estimated else ''}{spent.tokens:,} tokens"
+
+
+@contextmanager
+def watched_pool(
+    folder: Path, plan: Plan, scheduler: str | None, workers: int | None
+) -> Iterator[tuple[Pool, LiveProgress]]:
+    try:
+        with LiveProgress() as view:
+            pool: Pool = (
+                Threads(Worker(folder, plan, view.note), workers or 1)
+                if scheduler is None
+                else Cluster(scheduler, folder, workers, load_dotenv, view.note)
+            )
+            with closing(pool):
+                yield pool, view
+    except KeyboardInterrupt:
+        if (folder / JOB).exists():
+            terminal.progress(f"\ninterrupted; go on with: blindrepro resume {shlex.quote(str(folder))}")
+        raise
+
+
+def conclude(tally: Tally, folder: Path, as_json: bool) -> NoReturn:
+    """A rejected trial is a finding, so it does not make the job fail."""
+    show_tally(tally, folder, as_json)
+    raise typer.Exit(3 if tally.unfinished or tally.of(Status.ERROR) else 0)

@@ -8,7 +8,7 @@ import msgspec
 from langgraph.graph import END, START, StateGraph
 from pydantic import BaseModel, Field
 
-from agent.crew import Crew
+from agent.context import AgentContext
 from agent.graph import add_agent
 from agent.settings import BadSettings, Pipeline
 from agent.state import State
@@ -19,14 +19,14 @@ from evals.spec import TrialSpec
 from evals.trial import Trial
 
 
-class Request(BaseModel):
+class StudioInput(BaseModel):
     task: str = Field("vader-nyt", description="A catalog name or a task's folder")
     pipeline: Pipeline = Pipeline.FULL
     model: str = Field("", description="By default, LLM_MODEL")
     seed: int = 0
 
 
-class Session(State, Request):
+class StudioState(State, StudioInput):
     folder: str = ""
     verdict: dict[str, Any] | None = None
 
@@ -34,7 +34,7 @@ class Session(State, Request):
 @dataclass(frozen=True)
 class _Open:
     trial: Trial
-    crew: Crew
+    context: AgentContext
     resources: ExitStack
 
 
@@ -42,32 +42,34 @@ _open: dict[str, _Open] = {}
 """By folder. Studio passes only JSON between nodes, so the live objects wait here."""
 
 
-def _prepare(state: Session) -> dict[str, Any]:
+def _prepare(state: StudioState) -> dict[str, Any]:
     roles = roles_from(Config(), state.model or None, pipeline=state.pipeline)
     spec = TrialSpec(task=state.task, player=roles, seed=state.seed)
     prepared = checked(spec, lambda line: None)
     folder = new_folder(prepared.task.name)
     with ExitStack() as resources:
         trial = resources.enter_context(Trial(prepared, spec, folder))
-        crew = resources.enter_context(built_in.crew_for(trial, roles))
-        _open[str(folder)] = _Open(trial, crew, resources.pop_all())
+        context = resources.enter_context(built_in.agent_context(trial, roles))
+        _open[str(folder)] = _Open(trial, context, resources.pop_all())
     return {**State().model_dump(mode="json"), "folder": str(folder), "verdict": None}
 
 
-def _opened(state: Session) -> _Open:
+def _opened(state: StudioState) -> _Open:
     if state.folder not in _open:
         raise BadSettings("this trial has been judged, or the server has restarted; submit the task again")
     return _open[state.folder]
 
 
-def _judge(state: Session) -> dict[str, Any]:
+def _judge(state: StudioState) -> dict[str, Any]:
     """Whoever uses Studio can edit the state between nodes, so the trial is not called blind."""
     opened = _opened(state)
     del _open[state.folder]
     with opened.resources:
-        return {"verdict": msgspec.to_builtins(built_in.submit(opened.trial, opened.crew, state, blind=False).verdict)}
+        return {
+            "verdict": msgspec.to_builtins(built_in.submit(opened.trial, opened.context, state, blind=False).verdict)
+        }
 
 
-_builder = StateGraph(Session, input_schema=Request).add_node("prepare", _prepare).add_node("judge", _judge)
-add_agent(_builder, lambda state, runtime: _opened(state).crew, then="judge")
+_builder = StateGraph(StudioState, input_schema=StudioInput).add_node("prepare", _prepare).add_node("judge", _judge)
+add_agent(_builder, lambda state, runtime: _opened(state).context, then="judge")
 graph = _builder.add_edge(START, "prepare").add_edge("prepare", "plan").add_edge("judge", END).compile()

@@ -1,11 +1,19 @@
-"""Writing to the terminal. Colour is dropped when piped or under NO_COLOR, and text from elsewhere stays text."""
+"""Writing to the terminal, errors included. Colour is dropped when piped, and text from elsewhere stays text."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 import typer
 
+from agent.settings import BadSettings
+from evals.records import BadFolder
 from evals.report.escaping import printable
+from exec.sandbox import SandboxError
+from retrieval.results import SearchUnavailable
+from tasks.errors import InvalidTask, PreparationError
+from verify.verdict import BrokenTask, Evidence, Status, Verdict
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
@@ -38,3 +46,28 @@ def table(rows: list[list[str]]) -> None:
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
     for number, row in enumerate(rows):
         typer.echo(styled("  ".join(map(str.ljust, row, widths)).rstrip(), bold=number == 0))
+
+
+WRONG_CALL = (BadSettings, BadFolder, InvalidTask, BrokenTask)
+OTHER_FAULT = (PreparationError, SandboxError, SearchUnavailable, OSError)
+
+
+@contextmanager
+def explained(also: Callable[[str], None] | None = None) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (*WRONG_CALL, *OTHER_FAULT) as error:
+        if also:
+            also(str(error))
+        typer.echo(styled("error: ", "red", bold=True) + styled(str(error)), err=True)
+        raise typer.Exit(2 if isinstance(error, WRONG_CALL) else 3) from error
+
+
+def as_verdict(task: str, evidence: Evidence) -> Callable[[str], None]:
+    """Under --json, a fault too is one JSON object."""
+    name = styled(task)
+    return lambda message: print_json(
+        Verdict(task=name, status=Status.ERROR, message=styled(message), evidence=evidence)
+    )

@@ -8,22 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent import patching
-from agent.events import Notice, ProgramChanged, RoleEnded, RoleStarted, ToolUsed
+from agent.events import Notice, ProgramChanged, RoleEnded, RoleStarted, ToolUsed, Usage
 from agent.ledger import Ending
 from agent.prompting import render
 from agent.settings import BadSettings
-from agent.usage import Usage
 from evals.agent_installation import Installation, anchored, find_installation, require_runnable
 from evals.records import RESULT
-from evals.result import Conduct, Result
+from evals.result import AgentOutcome, Result
 from evals.spec import AgentCommand
 from evals.trial import Trial
 from exec import cache
 from exec.allowlist import is_system
-from exec.program import MAX_PROGRAM_BYTES, PROGRAM
-from exec.sandbox import Job, Outcome, SandboxError, Stop
+from exec.cache import scratch_directory
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Job, Outcome, SandboxError, Stop
 from tasks.errors import PreparationError
-from tasks.scratch import scratch_directory
 from verify.verdict import BrokenTask
 
 ROLE = "agent"
@@ -85,14 +83,14 @@ def play(trial: Trial, player: AgentCommand) -> Result:
             return trial.fail(f"the agent could not run: {_last_line(outcome)}. {advice}", blind=False)
         ending = _ending(trial, outcome)
         trial.log.emit(RoleEnded(role=ROLE, note={"ending": ending, "exit_status": outcome.exit_code}))
-        return trial.conclude(program, Conduct(ending=ending), blind=False)
+        return trial.conclude(program, AgentOutcome(ending=ending), blind=False)
     except (SandboxError, PreparationError, BrokenTask) as error:
         return trial.fail(str(error), blind=False)
 
 
 def _run(trial: Trial, player: AgentCommand) -> Outcome:
     """No CommandRan is logged, so commands.sh never starts the agent again."""
-    plain, installation = trial.bench.job, find_installation(player.command, player.readable)
+    plain, installation = trial.workspace.job, find_installation(player.command, player.readable)
     readable = _readable(trial, installation)
     seconds = trial.ledger.seconds_left if trial.spec.budget.seconds else DEFAULT_SECONDS - trial.log.seconds
     statement = render("outside", brief=trial.brief, seconds=trial.spec.budget.seconds or DEFAULT_SECONDS)
@@ -123,7 +121,7 @@ def _run(trial: Trial, player: AgentCommand) -> Outcome:
 
 def _readable(trial: Trial, installation: Installation) -> list[Path]:
     """What the sandbox has to add. The Python that it already shows keeps its own packages masked."""
-    online = replace(trial.bench.job, network=True)
+    online = replace(trial.workspace.job, network=True)
     sandbox = trial.prepared.sandbox
     libraries = [stdlib.parent for stdlib in installation.pythons if not sandbox.exposes(stdlib / "os.py", online)]
     wanted = dict.fromkeys(path for path in (*installation.paths, *libraries) if not is_system(path))
@@ -154,7 +152,7 @@ def _write_launchers(folder: Path, commands: Mapping[str, Path]) -> None:
 
 def _left_behind(trial: Trial, secrets: Mapping[str, str]) -> bytes:
     """Nothing of the agent's is running any more, so the file cannot change between the look and the read."""
-    file = trial.bench.job.directory / PROGRAM
+    file = trial.workspace.job.directory / PROGRAM
     file.parent.chmod(0o700)
     if file.is_symlink() or not file.is_file():
         if os.path.lexists(file):

@@ -12,7 +12,7 @@ from tasks.inputs import seeded_key, workspace_key
 from tasks.task import Task
 from verify.rules import describe
 from verify.signals import signals, summary
-from verify.verdict import Breach
+from verify.verdict import InvalidSubmission
 
 SMOKE_SAMPLES = 32
 LONG_SECONDS = 120
@@ -55,7 +55,7 @@ def try_out(
         reason=event.reason,
         message=event.message,
         output=event.output,
-        signals=() if isinstance(submission, Breach) else tuple(signals(submission, room.shape)),
+        signals=() if isinstance(submission, InvalidSubmission) else tuple(signals(submission, room.shape)),
     )
     return feedback, execution
 
@@ -67,7 +67,7 @@ def _has_smoke_run(task: Task, room: CleanRoom) -> bool:
 
 def executed(execution: Execution, room: CleanRoom, number: int | None, smoke: bool = False) -> Executed:
     submission, outcome = execution.submission, execution.outcome
-    if isinstance(submission, Breach):
+    if isinstance(submission, InvalidSubmission):
         reason, message = str(submission.reason), submission.message
     else:
         reason, message = None, f"the contract is met. {summary(submission, room.shape)}"

@@ -9,8 +9,7 @@ import msgspec
 
 from evals.records import RESULT, BadFolder, read_record
 from evals.result import Result
-from exec.program import PROGRAM
-from exec.sandbox import Progress
+from exec.sandbox import PROGRAM, Progress
 from tasks.preparation import Prepared
 from tasks.task import load_task
 from verify.judge import judge

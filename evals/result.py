@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from agent.events import Usage
 from agent.ledger import Ending
-from agent.usage import Usage
 from evals.spec import TrialSpec
 from verify.verdict import Verdict
 
@@ -21,7 +21,7 @@ class FailureRecord(msgspec.Struct, frozen=True, kw_only=True):
     """Repair had a turn at it, and the program went on to meet the contract with no objection left."""
 
 
-class Conduct(msgspec.Struct, frozen=True, kw_only=True):
+class AgentOutcome(msgspec.Struct, frozen=True, kw_only=True):
     """How the player's work went, by public evidence alone."""
 
     ending: Ending
@@ -34,7 +34,7 @@ class Conduct(msgspec.Struct, frozen=True, kw_only=True):
     lessons_learned: tuple[str, ...] = ()
 
 
-class Result(Conduct, frozen=True, kw_only=True):
+class Result(AgentOutcome, frozen=True, kw_only=True):
     format: Literal[1] = 1
     verdict: Verdict
     pipeline: str

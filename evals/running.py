@@ -8,24 +8,23 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from agent.conversation import ModelError
 from agent.events import Listener, read_events
 from agent.ledger import Ending
-from agent.models.model import ModelError
 from agent.settings import BadSettings
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record, require_empty
-from evals.result import Conduct, Result
+from evals.result import AgentOutcome, Result
 from evals.spec import AgentCommand, Baseline, Client, GivenProgram, Roles, TrialSpec
 from evals.trial import Trial
-from exec.program import MAX_PROGRAM_BYTES
-from exec.sandbox import Progress, SandboxError
-from retrieval.unavailable import SearchUnavailable
+from exec.sandbox import MAX_PROGRAM_BYTES, Progress, SandboxError
+from retrieval.results import SearchUnavailable
 from tasks.errors import PreparationError
 from tasks.preparation import Prepared
 from tasks.task import Task, load_task
 from verify.verdict import BrokenTask
 
 if TYPE_CHECKING:
-    from agent.crew import Supervisor
+    from agent.context import Operator
 
 FAULTS = (SandboxError, PreparationError, BrokenTask, SearchUnavailable)
 """Never the submission's, so they end a trial as `error`."""
@@ -40,18 +39,18 @@ def run_trial(
     folder: Path,
     listeners: Iterable[Listener] = (),
     progress: Progress = lambda line: None,
-    supervisor: "Supervisor | None" = None,
+    operator: "Operator | None" = None,
 ) -> Result:
     """A fault in the call, the task or the sandbox is raised before the folder is made."""
     require_empty(folder)
-    return play(checked(spec, progress), spec, folder, listeners, supervisor)
+    return play(checked(spec, progress), spec, folder, listeners, operator)
 
 
 def resume_trial(
     folder: Path,
     listeners: Iterable[Listener] = (),
     progress: Progress = lambda line: None,
-    supervisor: "Supervisor | None" = None,
+    operator: "Operator | None" = None,
 ) -> Result:
     """Go on from the last checkpoint. A trial that has ended is left as it is."""
     if (folder / RESULT).exists():
@@ -61,7 +60,7 @@ def resume_trial(
         read_events(folder / EVENTS)
     except msgspec.DecodeError as error:
         raise BadFolder(f"{folder / EVENTS} is damaged ({error}). Put it back as it was, or start a new run") from error
-    return play(checked(spec, progress), spec, folder, listeners, supervisor)
+    return play(checked(spec, progress), spec, folder, listeners, operator)
 
 
 def checked(spec: TrialSpec, progress: Progress) -> Prepared:
@@ -97,31 +96,31 @@ def play(
     spec: TrialSpec,
     folder: Path,
     listeners: Iterable[Listener] = (),
-    supervisor: "Supervisor | None" = None,
+    operator: "Operator | None" = None,
 ) -> Result:
     """Once the folder exists, a fault that is not the submission's is recorded there as `error`."""
     with Trial(prepared, spec, folder, listeners) as trial:
         try:
-            return _play(trial, supervisor)
+            return _play(trial, operator)
         except ModelError as error:
             return trial.fail(f"the model gave no usable reply: {error}")
         except FAULTS as error:
             return trial.fail(str(error))
 
 
-def _play(trial: Trial, supervisor: "Supervisor | None") -> Result:
-    finished = Conduct(ending=Ending.FINISHED)
+def _play(trial: Trial, operator: "Operator | None") -> Result:
+    finished = AgentOutcome(ending=Ending.FINISHED)
     match trial.spec.player:
         case Roles() as settings:
             from evals import built_in
 
-            return built_in.play(trial, settings, supervisor)
+            return built_in.play(trial, settings, operator)
         case AgentCommand() as command:
             from evals import agent_command
 
             return agent_command.play(trial, command)
         case Client():
-            raise ValueError("a client plays its trial through evals.doors")
+            raise ValueError("a client plays its trial through evals.servers")
         case GivenProgram(path=path):
             with Path(path).open("rb") as program:
                 return trial.conclude(program.read(MAX_PROGRAM_BYTES + 1), finished)

@@ -18,15 +18,15 @@ from filelock import FileLock, Timeout
 from agent.brief import Brief, Feedback
 from agent.events import Event, EventLog, Judged, Listener, Notice, ProgramChanged, read_events
 from agent.ledger import Ending, Ledger
-from agent.workbench import Workbench
+from agent.workspace import Workspace
 from evals import VERSION, briefing
 from evals.commands_script import commands_script
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, write_record, write_whole
-from evals.result import Conduct, Result
+from evals.result import AgentOutcome, Result
 from evals.spec import Roles, TrialSpec
-from evals.workspace import Workspace
+from evals.workspace import InputsCopy
 from exec import cache
-from exec.program import PROGRAM
+from exec.sandbox import PROGRAM
 from tasks.clean_room import PREDICTIONS
 from tasks.inputs import workspace_key
 from tasks.preparation import Prepared
@@ -85,10 +85,12 @@ class Trial:
         return briefing.brief_of(self.prepared.task, self.prepared.room, self._job.directory, self.spec.seed)
 
     @cached_property
-    def bench(self) -> Workbench:
-        workspace = Workspace(self._job.directory, self.prepared.inputs, workspace_key(self.spec.seed))
-        workspace.restore()
-        return Workbench(self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel, restore=workspace.restore)
+    def workspace(self) -> Workspace:
+        inputs_copy = InputsCopy(self._job.directory, self.prepared.inputs, workspace_key(self.spec.seed))
+        inputs_copy.restore()
+        return Workspace(
+            self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel, restore=inputs_copy.restore
+        )
 
     def evaluate(self, source: str) -> Feedback:
         """A clean-room execution, within the budget, with public feedback. Raises LimitReached."""
@@ -102,15 +104,15 @@ class Trial:
             return feedback.model_copy(update={"agreement": self._compare(execution.submission, number)})
         return feedback
 
-    def conclude(self, program: bytes, conduct: Conduct, *, blind: bool = True) -> Result:
+    def conclude(self, program: bytes, agent_outcome: AgentOutcome, *, blind: bool = True) -> Result:
         """Judge the program, now that the player has ended, under a key that nobody could know before."""
         room, key = self.prepared.room, secrets.token_bytes(32)
         write_whole(self.folder / PROGRAM, program)
         execution = room.execute(program, key, keep=self.folder / PREDICTIONS)
         self.log.emit(briefing.executed(execution, room, None))
-        blind = blind and room.sandbox.confined and not conduct.advised
+        blind = blind and room.sandbox.confined and not agent_outcome.advised
         verdict = judge(execution.submission, self.prepared.key, evidence=Evidence.PROGRAM, blind=blind)
-        return self._record(verdict, conduct, key.hex(), hashlib.sha256(program).hexdigest())
+        return self._record(verdict, agent_outcome, key.hex(), hashlib.sha256(program).hexdigest())
 
     def fail(self, message: str, *, blind: bool = True) -> Result:
         """End as `error`: the fault is not the submission's, so nothing is judged."""
@@ -118,15 +120,17 @@ class Trial:
         verdict = Verdict(
             task=self.prepared.task.name, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM, blind=blind
         )
-        return self._record(verdict, Conduct(ending=Ending.ERROR), None, None)
+        return self._record(verdict, AgentOutcome(ending=Ending.ERROR), None, None)
 
-    def _record(self, verdict: Verdict, conduct: Conduct, key: str | None, program_sha256: str | None) -> Result:
+    def _record(
+        self, verdict: Verdict, agent_outcome: AgentOutcome, key: str | None, program_sha256: str | None
+    ) -> Result:
         self.log.emit(Judged(status=verdict.status, reason=verdict.reason, message=verdict.message))
         events = read_events(self.folder / EVENTS)
         write_whole(script := self.folder / "commands.sh", commands_script(self.spec, events, bool(key)).encode())
         script.chmod(0o755)
         result = msgspec.structs.replace(
-            bare_result(self.spec, verdict, conduct),
+            bare_result(self.spec, verdict, agent_outcome),
             usage=self.ledger.by_role,
             total=self.ledger.total,
             executions=self.ledger.executions,
@@ -152,10 +156,10 @@ class Trial:
         return {other: agreement.share(predictions, theirs, shape, rule) for other, theirs in sorted(earlier.items())}
 
 
-def bare_result(spec: TrialSpec, verdict: Verdict, conduct: Conduct) -> Result:
+def bare_result(spec: TrialSpec, verdict: Verdict, agent_outcome: AgentOutcome) -> Result:
     """A result with nothing spent."""
     return Result(
-        **msgspec.structs.asdict(conduct),
+        **msgspec.structs.asdict(agent_outcome),
         verdict=verdict,
         pipeline=spec.pipeline,
         model=spec.model,

@@ -8,7 +8,7 @@ from tasks.inputs import FILES, INPUTS, Inputs
 
 
 @dataclass
-class Workspace:
+class InputsCopy:
     directory: Path
     inputs: Inputs
     key: bytes

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from exec.interpreter import host_interpreter
+from exec.environments import host_interpreter
 from exec.sandbox import Job
 
 _SYSTEM = (

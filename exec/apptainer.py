@@ -11,7 +11,7 @@ from pathlib import Path
 
 from exec import seccomp
 from exec.allowlist import allow_list, is_alias, kernel_settings
-from exec.interpreter import host_interpreter
+from exec.environments import host_interpreter
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
 from exec.sandbox import Job, SandboxError
@@ -36,7 +36,9 @@ class Apptainer(LocalSandbox):
 
     def check(self) -> None:
         _apptainer()
-        self.try_out("The site's apptainer.conf must allow folders as containers, user binds and namespaces.")
+        self.require_python_starts(
+            "The site's apptainer.conf must allow folders as containers, user binds and namespaces."
+        )
 
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         scratch = host.temp.parent
@@ -50,7 +52,7 @@ class Apptainer(LocalSandbox):
         python = str(host_interpreter().executable)
         return [*words, "--pwd", str(MOUNTED.directory), str(root), python, "-I", "-S", "/sandbox/init.py"]
 
-    def hand_over(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
+    def start_with(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
         """Apptainer reads and changes variables, and a filter would stop its setuid form. So the init sets both."""
         (settings := scratch / "settings").mkdir()
         own = {"PATH": f"{Path(_apptainer()).parent}:{os.defpath}", "APPTAINER_CONFIGDIR": str(settings)}

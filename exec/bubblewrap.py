@@ -16,7 +16,9 @@ class Bubblewrap(LocalSandbox):
 
     def check(self) -> None:
         _bwrap()
-        self.try_out("bubblewrap needs user namespaces, which containers and some AppArmor profiles forbid.")
+        self.require_python_starts(
+            "bubblewrap needs user namespaces, which containers and some AppArmor profiles forbid."
+        )
 
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         # On disk, like the temporary folder: a tmpfs would be memory that the limit does not see.

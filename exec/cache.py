@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import subprocess
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -57,3 +59,15 @@ def remove_tree(folder: Path) -> None:
     )
     if removal.returncode:
         raise OSError(f"{folder} could not be deleted: {removal.stderr.decode(errors='replace')[-300:].strip()}")
+
+
+@contextmanager
+def scratch_directory() -> Iterator[Path]:
+    """It lies in the cache, which a Docker daemon on macOS can mount; the system's temporary folder it may not."""
+    rooms = cache_root() / "rooms"
+    rooms.mkdir(parents=True, exist_ok=True)
+    directory = Path(tempfile.mkdtemp(dir=rooms))
+    try:
+        yield directory
+    finally:
+        remove_tree(directory)

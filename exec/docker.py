@@ -1,6 +1,6 @@
-"""The Docker back end: one container for each command, with the warden as its first process.
+"""The Docker back end: one container for each command, with the supervisor as its first process.
 
-The warden ends when its standard input does, and the daemon then removes the container: so none outlives the host.
+The supervisor ends when its standard input does, and the daemon then removes the container: so none outlives the host.
 """
 
 import contextlib
@@ -17,9 +17,9 @@ from docker.errors import DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
 
-from exec import cache, environments, layout, seccomp, supervision
+from exec import cache, environments, launching, layout, seccomp
 from exec.allowlist import granted, overlaps
-from exec.interpreter import Interpreter
+from exec.environments import Interpreter
 from exec.layout import MOUNTED
 from exec.output import Transcript
 from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
@@ -27,7 +27,7 @@ from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Pro
 LABEL = "blindrepro"
 DEFAULT_IMAGE = "python:3.11-slim"
 
-_MEMORY_FOR_WARDEN_MB = 64
+_MEMORY_FOR_SUPERVISOR_MB = 64
 _THREADS = 4096
 _BUILD = """set -e
 python3 -m venv --without-pip .
@@ -61,7 +61,7 @@ class Docker:
             if job.assets:
                 mounts.append(_bind(directory / "assets", MOUNTED.directory / "assets"))
             mounts += [_bind(folder, MOUNTED.directory / "assets" / name) for name, folder in job.assets.items()]
-            return supervision.refusal(job) or _run(job, MOUNTED.directory, mounts)
+            return launching.refusal(job) or _run(job, MOUNTED.directory, mounts)
 
 
 @contextlib.contextmanager
@@ -128,15 +128,15 @@ def _run(job: Job, directory: Path, mounts: Sequence[Mount]) -> Outcome:
         raise SandboxError("This environment was not built for Docker. Build it with the docker sandbox.")
     names = layout.public_names(job, _image_interpreter(job.environment), MOUNTED)
     transcript = Transcript(names, job.limits.output_bytes, job.secrets)
-    orders = supervision.orders(job, [], directory, layout.variables(job, MOUNTED), seccomp.base_filter())
+    launch_spec = launching.launch_spec(job, [], directory, layout.variables(job, MOUNTED), seccomp.base_filter())
     start = time.monotonic()
     with _daemon() as api:
         container = _create(api, job, job.environment.image, mounts)
         try:
-            report = _consult_warden(api, container, job, orders, transcript)
+            report = _run_supervised(api, container, job, launch_spec, transcript)
         finally:
             _remove(api, container)
-    return supervision.outcome(job, report, transcript, time.monotonic() - start)
+    return launching.outcome(job, report, transcript, time.monotonic() - start)
 
 
 def _image_interpreter(environment: Environment) -> Interpreter:
@@ -147,10 +147,10 @@ def _image_interpreter(environment: Environment) -> Interpreter:
 
 
 def _create(api: docker.APIClient, job: Job, image: str, mounts: Sequence[Mount]) -> str:
-    memory = f"{job.limits.memory_mb + _MEMORY_FOR_WARDEN_MB}m"
+    memory = f"{job.limits.memory_mb + _MEMORY_FOR_SUPERVISOR_MB}m"
     container = api.create_container(
         image,
-        entrypoint=["python3", "-I", "-S", "-X", "utf8", "-c", supervision.WARDEN.read_text(encoding="utf-8")],
+        entrypoint=["python3", "-I", "-S", "-X", "utf8", "-c", launching.SUPERVISOR.read_text(encoding="utf-8")],
         user=f"{os.getuid()}:{os.getgid()}",
         hostname="sandbox",
         stdin_open=True,
@@ -174,15 +174,17 @@ def _create(api: docker.APIClient, job: Job, image: str, mounts: Sequence[Mount]
     return str(container["Id"])
 
 
-def _consult_warden(api: docker.APIClient, container: str, job: Job, orders: bytes, transcript: Transcript) -> bytes:
+def _run_supervised(
+    api: docker.APIClient, container: str, job: Job, launch_spec: bytes, transcript: Transcript
+) -> bytes:
     stream = api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
     report = b""
     with contextlib.closing(stream), selectors.DefaultSelector() as selector:
         api.start(container)
-        getattr(stream, "_sock", stream).sendall(orders)
+        getattr(stream, "_sock", stream).sendall(launch_spec)
         selector.register(stream, selectors.EVENT_READ)
         while not layout.cancelled(job):
-            if selector.select(supervision.SECONDS_TO_NOTICE_CANCEL):
+            if selector.select(launching.SECONDS_TO_NOTICE_CANCEL):
                 channel, size = next_frame_header(stream)
                 if size < 0:
                     return report

@@ -6,14 +6,35 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import sysconfig
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from exec import cache
 from exec.hiding import matcher
-from exec.interpreter import host_interpreter
 from exec.sandbox import Environment, EnvironmentSpec, Progress, SandboxError
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    executable: Path
+    prefix: Path
+    stdlib: Path
+    runtime: str
+    """For example `linux-x86_64 cpython-3.11.7`."""
+
+
+def host_interpreter() -> Interpreter:
+    version = ".".join(map(str, sys.version_info[:3]))
+    return Interpreter(
+        executable=Path(sys._base_executable).resolve(),  # type: ignore[attr-defined]
+        prefix=Path(sys.base_prefix).resolve(),
+        stdlib=Path(os.__file__).parent.resolve(),
+        runtime=f"{sysconfig.get_platform()} {sys.implementation.name}-{version}",
+    )
 
 
 def host_environment(spec: EnvironmentSpec, progress: Progress) -> Environment:

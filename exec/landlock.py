@@ -5,7 +5,7 @@ from pathlib import Path
 
 from exec import seccomp
 from exec.allowlist import allow_list, granted
-from exec.interpreter import host_interpreter
+from exec.environments import host_interpreter
 from exec.layout import Layout
 from exec.local import LocalSandbox
 from exec.sandbox import Job, SandboxError
@@ -22,7 +22,7 @@ class Landlock(LocalSandbox):
         advice = "It needs Linux 6.12 or later, with Landlock switched on."
         if sys.platform != "linux":
             raise SandboxError(advice)
-        self.try_out(advice)
+        self.require_python_starts(advice)
 
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         allowed = allow_list(job)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exec import cache
-from exec.interpreter import Interpreter
+from exec.environments import Interpreter
 from exec.sandbox import Job, SandboxError
 
 _FIXED_VARIABLES = {

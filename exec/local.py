@@ -9,10 +9,9 @@ import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from exec import cache, layout, seccomp, supervision
+from exec import cache, launching, layout, seccomp
 from exec.allowlist import allow_list
-from exec.environments import host_environment
-from exec.interpreter import host_interpreter
+from exec.environments import host_environment, host_interpreter
 from exec.layout import Layout
 from exec.output import Transcript
 from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
@@ -28,7 +27,7 @@ class LocalSandbox(ABC):
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         """The words to put before a command to confine it."""
 
-    def hand_over(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
+    def start_with(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
         """The variables and the call filter that the wrapper starts with."""
         return variables, seccomp.base_filter() if self.confined else b""
 
@@ -44,11 +43,11 @@ class LocalSandbox(ABC):
     def run(self, job: Job) -> Outcome:
         with layout.prepared_directory(job, link_assets=not self.mounts) as directory:
             try:
-                return supervision.refusal(job) or self._run(job, directory)
+                return launching.refusal(job) or self._run(job, directory)
             except OSError as error:
                 raise SandboxError(f"The {self.name} sandbox could not run a command: {error}") from error
 
-    def try_out(self, advice: str) -> None:
+    def require_python_starts(self, advice: str) -> None:
         """Raise SandboxError, with the advice, unless the base interpreter starts in this sandbox."""
         with tempfile.TemporaryDirectory(prefix="blindrepro-") as name:
             empty = Path(name)
@@ -69,46 +68,48 @@ class LocalSandbox(ABC):
             names = {scratch: "<scratch>"} | layout.public_names(job, host_interpreter(), host, seen)
             transcript = Transcript(names, job.limits.output_bytes, job.secrets)
             clean_up = [*cache.REMOVE_TREE, str(scratch)]
-            variables, call_filter = self.hand_over(layout.variables(job, seen), scratch)
-            orders = supervision.orders(job, self.wrapper(job, host), directory, variables, call_filter, clean_up)
+            variables, call_filter = self.start_with(layout.variables(job, seen), scratch)
+            launch_spec = launching.launch_spec(
+                job, self.wrapper(job, host), directory, variables, call_filter, clean_up
+            )
             start = time.monotonic()
-            report = _consult_warden(job, orders, transcript)
-            return supervision.outcome(job, report, transcript, time.monotonic() - start)
+            report = _run_supervised(job, launch_spec, transcript)
+            return launching.outcome(job, report, transcript, time.monotonic() - start)
         finally:
             cache.remove_tree(scratch)
 
 
-def _consult_warden(job: Job, orders: bytes, transcript: Transcript) -> bytes:
+def _run_supervised(job: Job, launch_spec: bytes, transcript: Transcript) -> bytes:
     """Returns its report. In a session of its own, it outlives Ctrl-C for long enough to clean up."""
     with subprocess.Popen(
-        [host_interpreter().executable, "-I", "-S", "-X", "utf8", supervision.WARDEN],
+        [host_interpreter().executable, "-I", "-S", "-X", "utf8", launching.SUPERVISOR],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         bufsize=0,
         env={name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
         start_new_session=True,
-    ) as warden:
-        assert warden.stdin and warden.stdout and warden.stderr
+    ) as supervisor:
+        assert supervisor.stdin and supervisor.stdout and supervisor.stderr
         try:
-            warden.stdin.write(orders)
-            output = warden.stdout.fileno()
+            supervisor.stdin.write(launch_spec)
+            output = supervisor.stdout.fileno()
             os.set_blocking(output, False)
             with selectors.DefaultSelector() as selector:
                 selector.register(output, selectors.EVENT_READ)
-                selector.register(warden.stderr, selectors.EVENT_READ)
-                patience = supervision.SECONDS_TO_NOTICE_CANCEL if job.cancel else None
+                selector.register(supervisor.stderr, selectors.EVENT_READ)
+                patience = launching.SECONDS_TO_NOTICE_CANCEL if job.cancel else None
                 while not layout.cancelled(job):
                     woken = [key.fd for key, _ in selector.select(patience)]
-                    if warden.stderr.fileno() in woken:
+                    if supervisor.stderr.fileno() in woken:
                         break
                     if woken:
                         transcript.add(os.read(output, 2**16))
         finally:
             with contextlib.suppress(BrokenPipeError):
-                warden.stdin.write(b"\n")  # a fork of this process may hold the pipe open
-            warden.stdin.close()  # a warden that is still starting reads that byte along with its orders
-            report = warden.stderr.read()
-            warden.wait()
-        transcript.add(warden.stdout.read() or b"")
+                supervisor.stdin.write(b"\n")  # a fork of this process may hold the pipe open
+            supervisor.stdin.close()  # a supervisor that is still starting reads that byte along with its launch spec
+            report = supervisor.stderr.read()
+            supervisor.wait()
+        transcript.add(supervisor.stdout.read() or b"")
         return report

@@ -101,3 +101,7 @@ class Sandbox(Protocol):
 
     def run(self, job: Job) -> Outcome:
         """Run the command to its end. Nothing that it started is left running, even after Ctrl-C."""
+
+
+PROGRAM = "program.py"
+MAX_PROGRAM_BYTES = 64 << 10

@@ -31,7 +31,7 @@ Code = list[tuple[int, int, int, int]]
 
 
 def base_filter() -> bytes:
-    """No changing the limits of another process, such as the warden. No kernel keyrings: they outlive a command."""
+    """No changing the limits of another process, such as the supervisor. No kernel keyrings: they outlive a command."""
     return _assemble({"prlimit": _by_argument(0, (0,), _ALLOW, _DENY), "keyrings": _answer(_DENY)})
 
 

@@ -16,7 +16,7 @@ class Unconfined(LocalSandbox):
     mounts = False
 
     def check(self) -> None:
-        self.try_out("Check that the folder for temporary files can be written.")
+        self.require_python_starts("Check that the folder for temporary files can be written.")
 
     def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
         """A program can write in it here, so it is a copy that no confined program will ever see."""

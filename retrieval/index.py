@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.chunks import PYTHON, Chunk
+from retrieval.embeddings import Embedder
 from retrieval.files import suffix
-from retrieval.hit import Hit
-from retrieval.meaning import Embedder
 from retrieval.python_source import code_only
+from retrieval.results import Hit, SearchUnavailable
 from retrieval.snapshot import Snapshot, up_to_date
-from retrieval.unavailable import SearchUnavailable
 from retrieval.words import WORD, query_terms, terms
 
 SYMBOL_WEIGHT = 0.5
@@ -45,9 +44,9 @@ class Index:
         self._chunks_of_file = lru_cache(maxsize=64)(lambda file: snapshot.chunks(summary.documents[file]))
 
     @classmethod
-    def open(cls, roots: Mapping[str, Path], store: Path, *, meaning: bool = False) -> Self:
+    def open(cls, roots: Mapping[str, Path], store: Path, *, embeddings: bool = False) -> Self:
         """Index what has changed under `roots`, whose keys are the prefixes that hits show, and keep it in `store`."""
-        embedder = Embedder(store) if meaning else None
+        embedder = Embedder(store) if embeddings else None
         try:
             return cls(up_to_date(roots, store), embedder)
         except OSError as error:

@@ -106,7 +106,7 @@ def _copy(files: dict[str, Path], progress: Progress, folder: Path) -> None:
 
 def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> list[str]:
     """Returns the hidden files that it could leave unfetched."""
-    from tasks import archives, git_source, hub_source
+    from tasks import archives, git_source
 
     skipped = []
     if asset.git and asset.commit:
@@ -128,8 +128,8 @@ def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool]
             file = downloads.by_hash(sha256, url, partial(downloads.download, url, progress=progress))
             os.link(file, _room_for(folder / name))
     elif asset.huggingface and asset.revision:
-        for name in asset.files or hub_source.file_names(asset.huggingface, asset.revision):
-            fetch = partial(hub_source.download, asset.huggingface, asset.revision, name, progress=progress)
+        for name in asset.files or downloads.hub_file_names(asset.huggingface, asset.revision):
+            fetch = partial(downloads.download_from_hub, asset.huggingface, asset.revision, name, progress=progress)
             if hidden(name):
                 skipped.append(name)
             elif asset.files:

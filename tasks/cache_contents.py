@@ -11,7 +11,7 @@ from msgspec import Struct
 from exec import cache
 
 
-class Kind(StrEnum):
+class CacheKind(StrEnum):
     DOWNLOADS = "downloads"
     ASSETS = "assets"
     ENVIRONMENTS = "environments"
@@ -26,23 +26,23 @@ _KEY = "[0-9a-f]{24}"
 _SEALED = f"(none-)?{_KEY}"
 """The prefix marks the copy of an asset that unconfined programs get."""
 _NAMES = {
-    Kind.DOWNLOADS: "[0-9a-f]{64}",
-    Kind.SEALED: _SEALED,
-    Kind.INDEXES: rf"{_KEY}\.\w+|embeddings-[0-9a-f]{{12}}-[0-9]+\.sqlite(-\w+)?",
-    Kind.ROOMS: "tmp[a-z0-9_]{8}",
-    Kind.STAGING: rf"({'|'.join(Kind)})-({_SEALED}|[0-9a-f]{{64}})(\.lock)?",
+    CacheKind.DOWNLOADS: "[0-9a-f]{64}",
+    CacheKind.SEALED: _SEALED,
+    CacheKind.INDEXES: rf"{_KEY}\.\w+|embeddings-[0-9a-f]{{12}}-[0-9]+\.sqlite(-\w+)?",
+    CacheKind.ROOMS: "tmp[a-z0-9_]{8}",
+    CacheKind.STAGING: rf"({'|'.join(CacheKind)})-({_SEALED}|[0-9a-f]{{64}})(\.lock)?",
 }
-_FILES = (Kind.INDEXES, Kind.STAGING)
+_FILES = (CacheKind.INDEXES, CacheKind.STAGING)
 """The entries of every other kind are folders."""
 
 
-class Usage(Struct, frozen=True):
-    kind: Kind
+class CacheUsage(Struct, frozen=True):
+    kind: CacheKind
     entries: int
     bytes: int
 
 
-def usage(kinds: Sequence[Kind] = tuple(Kind)) -> list[Usage]:
+def usage(kinds: Sequence[CacheKind] = tuple(CacheKind)) -> list[CacheUsage]:
     """A file with several names counts once, under the first kind that has it."""
     seen: set[tuple[int, int]] = set()
     found = []
@@ -51,16 +51,16 @@ def usage(kinds: Sequence[Kind] = tuple(Kind)) -> list[Usage]:
         for stat in (stat for entry in entries for stat in _stats(entry)):
             size += 0 if (stat.st_dev, stat.st_ino) in seen else stat.st_size
             seen.add((stat.st_dev, stat.st_ino))
-        found.append(Usage(kind, len(entries), size))
+        found.append(CacheUsage(kind, len(entries), size))
     return found
 
 
-def clear(kinds: Sequence[Kind]) -> None:
-    staging = cache.cache_root() / Kind.STAGING
+def clear(kinds: Sequence[CacheKind]) -> None:
+    staging = cache.cache_root() / CacheKind.STAGING
     for kind in kinds:
         for entry in _entries(kind):
             doomed = entry
-            if kind not in (*_FILES, Kind.ROOMS):
+            if kind not in (*_FILES, CacheKind.ROOMS):
                 # Moved first, so that an interrupted deletion cannot leave half an entry that passes for whole.
                 staging.mkdir(exist_ok=True)
                 cache.remove_tree(doomed := staging / f"{kind}-{entry.name}")
@@ -68,7 +68,7 @@ def clear(kinds: Sequence[Kind]) -> None:
             cache.remove_tree(doomed)
 
 
-def _entries(kind: Kind) -> list[Path]:
+def _entries(kind: CacheKind) -> list[Path]:
     named = (path for path in (cache.cache_root() / kind).glob("*") if re.fullmatch(_NAMES.get(kind, _KEY), path.name))
     return sorted(path for path in named if not path.is_symlink() and (kind in _FILES or path.is_dir()))
 

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from exec.program import MAX_PROGRAM_BYTES, PROGRAM
-from exec.sandbox import Environment, Job, Limits, Outcome, Sandbox, Stop
+from exec.cache import scratch_directory
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Environment, Job, Limits, Outcome, Sandbox, Stop
 from tasks.inputs import Inputs
-from tasks.scratch import scratch_directory
 from verify.contract import Contract
 from verify.predictions import Predictions
 from verify.rules import Shape
-from verify.verdict import Breach, Reason
+from verify.verdict import InvalidSubmission, Reason
 
 PREDICTIONS = "predictions.jsonl"
 _NOT_WORTH_KEEPING = (Reason.MISSING_ARTIFACT, Reason.TOO_LARGE)
@@ -23,7 +22,7 @@ _NOT_WORTH_KEEPING = (Reason.MISSING_ARTIFACT, Reason.TOO_LARGE)
 class Execution:
     outcome: Outcome | None
     """None where the program was refused without running."""
-    submission: Predictions | Breach
+    submission: Predictions | InvalidSubmission
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,11 @@ class CleanRoom:
     ) -> Execution:
         """Run the program on the inputs drawn with `key`, or on `most` of them. Its artifact is copied to `keep`."""
         if not program.strip():
-            return Execution(None, Breach(Reason.NO_PROGRAM, "there is no program"))
+            return Execution(None, InvalidSubmission(Reason.NO_PROGRAM, "there is no program"))
         if len(program) > MAX_PROGRAM_BYTES:
-            return Execution(None, Breach(Reason.TOO_LARGE, "the program is larger than the limit of 64 KiB"))
+            return Execution(
+                None, InvalidSubmission(Reason.TOO_LARGE, "the program is larger than the limit of 64 KiB")
+            )
         draw = self.inputs.draw(key, most)
         with scratch_directory() as directory:
             self.inputs.write(draw, directory)
@@ -64,23 +65,27 @@ class CleanRoom:
             artifact = directory / PREDICTIONS
             _reopen(artifact)
             submission = _read(Contract(draw.ids, self.shape), artifact)
-            unwanted = isinstance(submission, Breach) and submission.reason in _NOT_WORTH_KEEPING
+            unwanted = isinstance(submission, InvalidSubmission) and submission.reason in _NOT_WORTH_KEEPING
             if keep and not unwanted and not artifact.is_symlink() and artifact.is_file():
                 shutil.copyfile(artifact, keep)
             return Execution(outcome, submission)
 
-    def _failure(self, outcome: Outcome) -> Breach:
+    def _failure(self, outcome: Outcome) -> InvalidSubmission:
         match outcome.stop:
             case Stop.TIMEOUT:
-                return Breach(Reason.TIMEOUT, f"the program ran past the limit of {self.limits.seconds:g} seconds")
+                return InvalidSubmission(
+                    Reason.TIMEOUT, f"the program ran past the limit of {self.limits.seconds:g} seconds"
+                )
             case Stop.CANCELLED:
-                return Breach(Reason.TIMEOUT, "the program was stopped before it ended")
+                return InvalidSubmission(Reason.TIMEOUT, "the program was stopped before it ended")
             case Stop.OUT_OF_MEMORY:
-                return Breach(Reason.OUT_OF_MEMORY, f"the program needed more than {self.limits.memory_mb} MB")
+                return InvalidSubmission(
+                    Reason.OUT_OF_MEMORY, f"the program needed more than {self.limits.memory_mb} MB"
+                )
         last_line = outcome.output.strip().rpartition("\n")[2][:300]
         said = f": {last_line}" if last_line else ""
         ended = "was killed" if outcome.exit_code is None else f"exited with status {outcome.exit_code}"
-        return Breach(Reason.PROGRAM_FAILED, f"the program {ended}{said}")
+        return InvalidSubmission(Reason.PROGRAM_FAILED, f"the program {ended}{said}")
 
 
 def _reopen(artifact: Path) -> None:
@@ -90,8 +95,8 @@ def _reopen(artifact: Path) -> None:
         artifact.chmod(0o600)
 
 
-def _read(contract: Contract, artifact: Path) -> Predictions | Breach:
+def _read(contract: Contract, artifact: Path) -> Predictions | InvalidSubmission:
     try:
         return contract.read(artifact, untrusted=True)
-    except Breach as breach:
-        return breach
+    except InvalidSubmission as invalid:
+        return invalid

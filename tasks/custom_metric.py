@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from exec.cache import scratch_directory
 from exec.sandbox import Environment, Job, Sandbox
 from tasks.errors import PreparationError
-from tasks.scratch import scratch_directory
 from tasks.task import Task
 
 _CALL = """

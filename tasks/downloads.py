@@ -1,9 +1,10 @@
-"""Files known by their sha256: from the cache, else the mirror, else their source."""
+"""Downloading files: from the cache or the mirror where their hash is known, else from the web, PyPI or the Hub."""
 
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from exec import cache
@@ -88,3 +89,33 @@ def download_from_pypi(pin: str, sha256: str, target: Path, progress: Progress) 
         raise PreparationError(f"PyPI has no release {pin}; correct the version in task.yaml")
     offered = "; ".join(f"{file.filename} is {file.digests.get('sha256')}" for file in release[:4])
     raise PreparationError(f"wrong hash: no file of {pin} has sha256 {sha256}. Correct task.yaml: {offered}")
+
+
+def hub_file_names(repository: str, revision: str) -> list[str]:
+    from huggingface_hub import model_info
+
+    with _hub_errors_explained(repository):
+        return [file.rfilename for file in model_info(repository, revision=revision).siblings or []]
+
+
+def download_from_hub(repository: str, revision: str, name: str, target: Path, progress: Progress) -> None:
+    from huggingface_hub import hf_hub_download
+
+    progress(f"downloading {name} of {repository}")
+    scratch = target.with_name(target.name + ".partial")
+    with _hub_errors_explained(repository):
+        Path(hf_hub_download(repository, name, revision=revision, local_dir=scratch)).rename(target)
+    cache.remove_tree(scratch)
+
+
+@contextmanager
+def _hub_errors_explained(repository: str) -> Iterator[None]:
+    import httpx2
+
+    try:
+        yield
+    except (httpx2.HTTPError, OSError, ValueError) as error:
+        raise PreparationError(
+            f"cannot fetch {repository} from Hugging Face; check its name and revision, the network, "
+            f"and HF_TOKEN if it is private.\n{str(error).strip().partition(chr(10))[0]}"
+        ) from error

@@ -8,9 +8,8 @@ import msgspec
 from tasks.inputs import INPUTS, Draw
 from tasks.leaks.ordering import giveaways
 from tasks.leaks.scan import refuse_leaks
-from tasks.new_folder import new_folder
 from tasks.preparation import Prepared
-from tasks.task import Task
+from tasks.task import Task, new_folder
 from verify.rules import describe
 
 

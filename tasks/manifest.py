@@ -1,13 +1,15 @@
 """task.yaml, key by key. An unknown key is an error."""
 
+import json
 import re
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
-from verify.rules import AgreementRule, Claim, Shape
+from verify.rules import SCALES, AgreementRule, Claim, Shape
 
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,79}\Z"
 PUBLIC = "public"
@@ -163,3 +165,12 @@ class Manifest(Section, frozen=True, kw_only=True):
                 raise ValueError(f"{key}: {name!r} must be up to 80 letters, digits, dots, dashes and underscores")
         if self.samples.prepare and PUBLIC in self.assets:
             raise ValueError(f"assets: the name {PUBLIC!r} is kept for what prepare.py writes")
+
+
+def schema_text() -> str:
+    schema = msgspec.json.schema(Manifest)
+    sections = {name: definition.get("properties", {}) for name, definition in schema["$defs"].items()}
+    sections["Claim"]["metric"] |= {"anyOf": [{"enum": list(SCALES)}, {"pattern": r"^.+\.py:\w+$"}]}
+    sections["Claim"]["tolerance"] |= {"minimum": 0}
+    sections["Manifest"]["name"] |= {"pattern": NAME.replace(r"\Z", "$")}
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from exec import backends, cache
+from exec.cache import scratch_directory
 from exec.sandbox import Environment, Job, Progress, Sandbox
 from tasks import assets, downloads, sample_store
 from tasks.clean_room import CleanRoom
@@ -19,13 +20,12 @@ from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, input_file, seeded_key
 from tasks.leaks.scan import refuse_leaks
 from tasks.manifest import PUBLIC, Asset
-from tasks.scratch import scratch_directory
 from tasks.task import CATALOG, Task
 from verify.gold import Gold
 from verify.judge import AnswerKey
 from verify.predictions import Predictions
 from verify.samples import column_values
-from verify.verdict import Breach, BrokenTask
+from verify.verdict import BrokenTask, InvalidSubmission
 
 LAYOUT = 1
 """Part of every cache key here. Raise it when what is stored changes."""
@@ -169,7 +169,7 @@ class Prepared:
         room = self.room
         self.progress("running the sealed reference")
         execution = room.execute(program.read_bytes(), seeded_key(0, "reference"))
-        if isinstance(execution.submission, Breach):
+        if isinstance(execution.submission, InvalidSubmission):
             output = execution.outcome.output if execution.outcome else ""
             raise PreparationError(f"{self.task.name}: reference.py failed: {execution.submission}\n{output}".strip())
         execution.submission.save(folder / "reference")

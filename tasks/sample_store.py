@@ -4,12 +4,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from exec.cache import scratch_directory
 from exec.sandbox import Job, Progress, Sandbox
 from tasks.assets import for_sandbox, whole_assets
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs
 from tasks.manifest import PUBLIC
-from tasks.scratch import scratch_directory
 from tasks.task import Task
 from verify.gold import Gold
 from verify.samples import read_samples

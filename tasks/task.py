@@ -1,9 +1,15 @@
-"""Finding a task by name or folder, and naming its parts."""
+"""A task's folder: finding it, naming its parts, and making a new one."""
 
 import difflib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
+from exec import cache
 from exec.sandbox import EnvironmentSpec, Limits
 from tasks.errors import InvalidTask
 from tasks.manifest import Manifest
@@ -96,3 +102,28 @@ def _locate(task: str | Path) -> Path:
     close = difflib.get_close_matches(str(task), catalog_names(), n=1)
     guess = f" Did you mean {close[0]}?" if close else ""
     raise InvalidTask(f"unknown task {str(task)!r}: not a folder, and not in `blindrepro tasks list`.{guess}")
+
+
+def package_names(task: Task) -> set[str]:
+    """Those that task.yaml lists, for programs or for prepare.py. Their own dependencies are not followed."""
+    pins = task.manifest.environment.packages + task.manifest.samples.packages
+    return {canonicalize_name(re.split(r"[^\w.-]", pin.strip())[0]) for pin in pins}
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """The folder must be missing or empty. On any failure it is put back as it was, and so are its parents."""
+    resolved = folder.expanduser().resolve()
+    if resolved.exists() and (not resolved.is_dir() or any(resolved.iterdir())):
+        raise InvalidTask(f"{folder} already exists, and nothing is ever overwritten; name a new or empty folder")
+    made = [path for path in (resolved, *resolved.parents) if not path.exists()]
+    resolved.mkdir(parents=True, exist_ok=True)
+    try:
+        yield resolved
+    except BaseException:
+        for written in resolved.iterdir():
+            cache.remove_tree(written)
+        for path in made:
+            with suppress(OSError):  # another process has put something there
+                path.rmdir()
+        raise

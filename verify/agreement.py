@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from verify.predictions import Predictions
-from verify.rules import AgreementRule, Kind, Shape
+from verify.rules import AgreementRule, Shape, TypeName
 from verify.values import Array
 from verify.verdict import BrokenTask
 
@@ -19,7 +19,7 @@ def share(a: Predictions, b: Predictions, shape: Shape, rule: AgreementRule) -> 
 def differing(a: Predictions, b: Predictions, shape: Shape, rule: AgreementRule) -> int:
     if a.array.shape != b.array.shape or a.array.dtype != b.array.dtype:
         raise BrokenTask("The reference run does not have the task's samples and prediction type. Clear the cache.")
-    if shape.type is Kind.CLUSTER:
+    if shape.type is TypeName.CLUSTER:
         return len(a) - _best_overlap(a.array, b.array)
     return len(a) - int(np.sum(_matches(a.array, b.array, shape, rule)))
 
@@ -34,7 +34,7 @@ def require_discerning(reference: Predictions, shape: Shape, rule: AgreementRule
     Invented scores of that size would then pass this gate."""
     fields = [(reference.array[name], field) for name, field in shape.fields.items()] or [(reference.array, shape)]
     for values, field in fields:
-        if field.type in (Kind.NUMBER, Kind.VECTOR):
+        if field.type in (TypeName.NUMBER, TypeName.VECTOR):
             middle = np.broadcast_to(np.sort(values, axis=0)[len(values) // 2], values.shape)
             loosely, exactly = (
                 allowed(int(np.sum(~_matches(middle, values, field, within))), len(values), rule)
@@ -48,9 +48,9 @@ def require_discerning(reference: Predictions, shape: Shape, rule: AgreementRule
 
 
 def _matches(a: Array, b: Array, shape: Shape, rule: AgreementRule) -> Array:
-    if shape.type is Kind.RECORD:
+    if shape.type is TypeName.RECORD:
         same = np.all([_matches(a[name], b[name], field, rule) for name, field in shape.fields.items()], axis=0)
-    elif shape.type is Kind.LABEL:
+    elif shape.type is TypeName.LABEL:
         same = a == b
     else:
         with np.errstate(over="ignore"):

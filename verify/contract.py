@@ -18,8 +18,8 @@ from verify.reading import read_batches
 from verify.reading.batch import Batch, NoColumn, malformed
 from verify.reading.source import Source, open_source
 from verify.rules import Shape
-from verify.values import Array, Encoder, Unfit
-from verify.verdict import Breach, BrokenTask, Reason
+from verify.values import Array, Encoder, InvalidValues
+from verify.verdict import BrokenTask, InvalidSubmission, Reason
 from verify.wording import FEW, count, first_few, show
 
 
@@ -29,7 +29,7 @@ class Contract:
         self.shape = shape
 
     def read(self, path: Path, *, untrusted: bool = False) -> Predictions:
-        """The file's predictions in the order of the ids, or a Breach. `untrusted` is for a program's output."""
+        """The file's predictions in the order of the ids, or a InvalidSubmission. `untrusted` is for a program's output."""
         with open_source(Path(path), untrusted=untrusted) as source:
             rows = self._rows(source)
         ids = Ids.joined(rows.ids)
@@ -37,7 +37,7 @@ class Contract:
         if positions is None:
             positions = np.array(_match(ids.texts(), self._ids.texts(), rows))
         if rows.invalid:
-            raise Breach(Reason.INVALID_PREDICTION, rows.invalid)
+            raise InvalidSubmission(Reason.INVALID_PREDICTION, rows.invalid)
         given = np.concatenate(rows.arrays)
         aligned = np.empty_like(given)
         aligned[positions] = given
@@ -72,14 +72,16 @@ def _match(given: list[str], known: list[str], rows: "_Rows") -> list[int]:
         )
     if twice := list(islice(repeats(given), FEW)):
         listed = "; ".join(f"{show(given[at])} on {rows.place(first)} and {rows.place(at)}" for first, at in twice)
-        raise Breach(Reason.DUPLICATE_IDS, f"Each id must appear once, but there is {listed}.")
+        raise InvalidSubmission(Reason.DUPLICATE_IDS, f"Each id must appear once, but there is {listed}.")
     if unknown:
         listed = first_few((f"{show(given[at])} ({rows.place(at)})" for at in unknown), len(unknown))
         message = f"The file has {count(len(unknown), 'id')} that no sample has: {listed}."
-        raise Breach(Reason.UNKNOWN_IDS, f"{message} Copy each id exactly as the inputs give it.")
+        raise InvalidSubmission(Reason.UNKNOWN_IDS, f"{message} Copy each id exactly as the inputs give it.")
     if missing := positions.keys() - given:
         listed = first_few(map(show, heapq.nsmallest(FEW, missing)), len(missing))
-        raise Breach(Reason.MISSING_IDS, f"No prediction for {len(missing):,} of {count(len(known), 'id')}: {listed}.")
+        raise InvalidSubmission(
+            Reason.MISSING_IDS, f"No prediction for {len(missing):,} of {count(len(known), 'id')}: {listed}."
+        )
     if len(positions) < len(known):
         raise BrokenTask("samples.id: two samples have the same id.")
     return [positions[text] for text in given]
@@ -105,8 +107,8 @@ class _Rows:
         ids, *columns = batch.columns
         try:
             texts = id_texts(ids)
-        except Unfit as unfit:
-            at, problem = next(iter(unfit.faults.items()))
+        except InvalidValues as invalid:
+            at, problem = next(iter(invalid.faults.items()))
             raise malformed(f"{batch.unit.title()} {batch.numbers[at]}: the id {problem}.") from None
         self.ids.append(Ids.of(texts))
         if self.invalid:
@@ -116,10 +118,10 @@ class _Rows:
                 self.arrays.append(self.encoder.encode_fields(columns, batch.delimiter))
             else:
                 self.arrays.append(self.encoder.encode(columns[0], batch.delimiter))
-        except Unfit as unfit:
+        except InvalidValues as invalid:
             self.invalid = " ".join(
                 f"{batch.unit.title()} {batch.numbers[at]} (id {show(texts[at])}): {problem}."
-                for at, problem in islice(unfit.faults.items(), FEW)
+                for at, problem in islice(invalid.faults.items(), FEW)
             )
 
     def place(self, at: int) -> str:

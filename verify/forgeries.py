@@ -9,7 +9,7 @@ import numpy as np
 from verify.judge import AnswerKey, measure
 from verify.metrics import ANSWER
 from verify.predictions import Predictions
-from verify.rules import Kind, Shape, is_custom, within_tolerance
+from verify.rules import Shape, TypeName, is_custom, within_tolerance
 from verify.values import Array, record_array
 
 SEED = 0
@@ -26,9 +26,9 @@ def forgeries(key: AnswerKey) -> dict[str, Predictions]:
     rng = np.random.default_rng(SEED)
     size, perfect = len(key.gold), _perfect(key)
     shape = key.shape
-    if shape.type is Kind.CLUSTER:
+    if shape.type is TypeName.CLUSTER:
         clusters = 2 if perfect is None else max(2, int(perfect.max()) + 1)
-        shape = Shape(type=Kind.CLUSTER, labels=tuple(range(clusters)))
+        shape = Shape(type=TypeName.CLUSTER, labels=tuple(range(clusters)))
     arrays = {"constant": _constant(shape, size, perfect), "random": _random(shape, size, perfect, rng)}
     if perfect is not None:
         arrays["degraded gold"] = _degraded(perfect, shape, key, rng)
@@ -101,7 +101,7 @@ def _corrupter(perfect: Array, shape: Shape, rng: np.random.Generator) -> Callab
         turn, used = rng.permutation(size), np.unique(perfect)
         labels = used if len(used) > 1 else np.arange(len(shape.labels), dtype=np.int32)
         wrong = labels[(np.searchsorted(labels, perfect) + rng.integers(1, len(labels), size)) % len(labels)]
-        if shape.type is Kind.CLUSTER:
+        if shape.type is TypeName.CLUSTER:
             # Moving every sample to another of two clusters would only rename them.
             wrong = _random(shape, size, None, rng)
         return lambda damage: np.where(turn < round(damage * size), wrong, perfect)

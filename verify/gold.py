@@ -14,14 +14,14 @@ from verify import store
 from verify.contract import Contract
 from verify.ids import Ids, repeats
 from verify.metrics import ANSWER, EXCLUDED, concordance_index
-from verify.rules import Kind, Shape, is_custom
+from verify.rules import Shape, TypeName, is_custom
 from verify.samples import Samples, json_ready
-from verify.values import Array, Encoder, Unfit, decode, each, unpack
+from verify.values import Array, Encoder, InvalidValues, decode, each, unpack
 from verify.verdict import BrokenTask
 from verify.wording import show
 
-BINARY = Shape(type=Kind.LABEL, labels=(0, 1))
-SURVIVAL = Shape(type=Kind.RECORD, fields={"event": BINARY, "time": Shape(type=Kind.NUMBER)})
+BINARY = Shape(type=TypeName.LABEL, labels=(0, 1))
+SURVIVAL = Shape(type=TypeName.RECORD, fields={"event": BINARY, "time": Shape(type=TypeName.NUMBER)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,8 @@ class Gold:
             raise BrokenTask(f"samples.id: {samples.name} has the id {show(samples.ids[again])} on both {places}.")
         try:
             array, gold_shape = _encode(samples.gold, samples.table.delimiter, shape, metric)
-        except Unfit as unfit:
-            at, problem = next(iter(unfit.faults.items()))
+        except InvalidValues as invalid:
+            at, problem = next(iter(invalid.faults.items()))
             raise BrokenTask(f"samples.gold: {samples.name}, {samples.place(at)}: {problem}.") from None
         groups: dict[str, int] = {}
         codes = np.array([groups.setdefault(name, len(groups)) for name in samples.groups or ()], np.int32)
@@ -109,7 +109,7 @@ def _encode(values: list[Any], delimiter: str | None, shape: Shape, metric: str)
     if not is_custom(metric):
         return encoder.encode(values, delimiter), encoder.shape
     plain = each(json_ready(values, delimiter), _present)
-    with suppress(Unfit):
+    with suppress(InvalidValues):
         array = encoder.encode(values, delimiter)
         # A custom metric must get all of its gold, so a record with further keys is free-form too.
         if not shape.fields or all(len(unpack(value)) == len(shape.fields) for value in values):

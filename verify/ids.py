@@ -15,7 +15,7 @@ LONGEST_HASHED = 128
 
 
 def id_texts(values: list[Any]) -> list[str]:
-    """The number 7 is the id "7", and spaces around an id are no part of it. Raises Unfit."""
+    """The number 7 is the id "7", and spaces around an id are no part of it. Raises InvalidValues."""
     types = set(map(type, values))
     if types == {int}:
         return list(map(str, values))

@@ -13,7 +13,7 @@ from verify.gold import Gold
 from verify.metrics import METRICS
 from verify.predictions import Predictions
 from verify.rules import AgreementRule, Claim, Shape, is_custom, within_tolerance
-from verify.verdict import Breach, BrokenTask, Evidence, Gate, Reason, Status, Verdict
+from verify.verdict import BrokenTask, Evidence, Gate, InvalidSubmission, Reason, Status, Verdict
 from verify.wording import count, show
 
 BEFORE_ANY_GATE = (Reason.NO_PROGRAM, Reason.TIMEOUT, Reason.OUT_OF_MEMORY, Reason.PROGRAM_FAILED)
@@ -33,7 +33,7 @@ class AnswerKey:
     """The metric, where it is the task's own. It gets the gold and the predictions of one group."""
 
 
-def judge(submission: Predictions | Breach, key: AnswerKey, *, evidence: Evidence, blind: bool) -> Verdict:
+def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, *, evidence: Evidence, blind: bool) -> Verdict:
     """Run the gates in order. The first that fails gives the reason. A broken key raises BrokenTask."""
     claim, samples = key.claim, len(key.gold)
 
@@ -56,7 +56,7 @@ def judge(submission: Predictions | Breach, key: AnswerKey, *, evidence: Evidenc
             blind=blind,
         )
 
-    if isinstance(submission, Breach):
+    if isinstance(submission, InvalidSubmission):
         return verdict(submission.reason, submission.message, gates=0 if submission.reason in BEFORE_ANY_GATE else 1)
 
     value = measure(submission, key)

@@ -2,7 +2,7 @@
 
 import math
 
-from verify.rules import SCALES, AgreementRule, Claim, Kind, Scale, Shape, is_custom, within_tolerance
+from verify.rules import SCALES, AgreementRule, Claim, Scale, Shape, TypeName, is_custom, within_tolerance
 from verify.verdict import BrokenTask
 
 
@@ -10,7 +10,7 @@ def check_rules(claim: Claim, shape: Shape, agreement: AgreementRule) -> None:
     """Raise BrokenTask, naming the key, for rules that no submission could pass or none could fail."""
     _check_shape(shape, "prediction")
     if is_custom(claim.metric):
-        _check_claim(claim, Scale(tuple(Kind), -math.inf, math.inf))
+        _check_claim(claim, Scale(tuple(TypeName), -math.inf, math.inf))
     else:
         _check_fit(claim.metric, shape)
         _check_claim(claim, SCALES[claim.metric])
@@ -24,27 +24,27 @@ def _require(holds: bool, key: str, problem: str) -> None:
 
 def _check_shape(shape: Shape, key: str) -> None:
     for name, given, kinds in (
-        ("labels", bool(shape.labels), [Kind.LABEL]),
-        ("length", shape.length is not None, [Kind.VECTOR]),
-        ("fields", bool(shape.fields), [Kind.RECORD]),
-        ("plausible", shape.plausible is not None, [Kind.NUMBER, Kind.VECTOR]),
+        ("labels", bool(shape.labels), [TypeName.LABEL]),
+        ("length", shape.length is not None, [TypeName.VECTOR]),
+        ("fields", bool(shape.fields), [TypeName.RECORD]),
+        ("plausible", shape.plausible is not None, [TypeName.NUMBER, TypeName.VECTOR]),
     ):
         advice = f"is for type {' or '.join(kinds)}, and the type here is {shape.type}. Remove it, or change the type."
         _require(not given or shape.type in kinds, f"{key}.{name}", advice)
-    if shape.type is Kind.LABEL:
+    if shape.type is TypeName.LABEL:
         _require(len(shape.labels) >= 2, f"{key}.labels", "list every label that a prediction may be, two at least.")
         seen = set()
         for text in (str(label).strip() for label in shape.labels):
             _require(text != "", f"{key}.labels", "a label is blank, so an empty cell would pass for it.")
             _require(text not in seen, f"{key}.labels", f"{text!r} is listed twice.")
             seen.add(text)
-    if shape.type is Kind.VECTOR:
+    if shape.type is TypeName.VECTOR:
         _require((shape.length or 0) >= 1, f"{key}.length", "say how many numbers a vector holds, one at least.")
-    if shape.type is Kind.RECORD:
+    if shape.type is TypeName.RECORD:
         _require(bool(shape.fields), f"{key}.fields", "name the record's fields, each with its type.")
         for name, field in shape.fields.items():
             _require(bool(name.strip()), f"{key}.fields", "a field has a blank name.")
-            simple = field.type not in (Kind.CLUSTER, Kind.RECORD)
+            simple = field.type not in (TypeName.CLUSTER, TypeName.RECORD)
             _require(simple, f"{key}.fields.{name}.type", "a field is a label, a number or a vector.")
             _check_shape(field, f"{key}.fields.{name}")
     if shape.plausible:
@@ -65,14 +65,16 @@ def _check_fit(metric: str, shape: Shape) -> None:
         case "filtered_mrr":
             _require(shape.length != 1, "prediction.length", "filtered_mrr needs two candidates at least.")
         case "misclassification_auroc":
-            fits = kinds == {"label": Kind.LABEL, "score": Kind.NUMBER}
+            fits = kinds == {"label": TypeName.LABEL, "score": TypeName.NUMBER}
             _require(fits, "prediction.fields", f"{metric} needs `label` (a label) and `score` (a number).")
         case "certified_error":
-            fits = kinds == {"label": Kind.LABEL, "certified": Kind.LABEL}
+            fits = kinds == {"label": TypeName.LABEL, "certified": TypeName.LABEL}
             fits = fits and shape.fields["certified"].labels == (0, 1)
             _require(fits, "prediction.fields", f"{metric} needs `label` (a label) and `certified` (labels [0, 1]).")
         case "robust_error":
-            fits = set(kinds.values()) == {Kind.LABEL} and len({field.labels for field in shape.fields.values()}) == 1
+            fits = (
+                set(kinds.values()) == {TypeName.LABEL} and len({field.labels for field in shape.fields.values()}) == 1
+            )
             _require(fits, "prediction.fields", f"{metric} needs fields of type label, all with the same labels.")
 
 

@@ -19,7 +19,7 @@ class Claim(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     source: str = ""
 
 
-class Kind(StrEnum):
+class TypeName(StrEnum):
     LABEL = "label"
     NUMBER = "number"
     CLUSTER = "cluster"
@@ -30,7 +30,7 @@ class Kind(StrEnum):
 class Shape(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What one prediction looks like."""
 
-    type: Kind
+    type: TypeName
     labels: tuple[Label, ...] = ()
     length: int | None = None
     fields: dict[str, "Shape"] = {}
@@ -49,7 +49,7 @@ class AgreementRule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
 class Scale(msgspec.Struct, frozen=True):
     """The prediction types that a metric scores, and the values that it can take."""
 
-    kinds: tuple[Kind, ...]
+    kinds: tuple[TypeName, ...]
     low: float = 0.0
     high: float = 1.0
     binary: bool = False
@@ -57,27 +57,27 @@ class Scale(msgspec.Struct, frozen=True):
 
 # The functions are in verify.metrics, which needs numpy. Reading a task.yaml should not.
 SCALES = {
-    "accuracy": Scale((Kind.LABEL,)),
-    "error_rate": Scale((Kind.LABEL,)),
-    "precision": Scale((Kind.LABEL,), binary=True),
-    "recall": Scale((Kind.LABEL,), binary=True),
-    "f1": Scale((Kind.LABEL,), binary=True),
-    "macro_f1": Scale((Kind.LABEL,)),
-    "mcc": Scale((Kind.LABEL,), low=-1),
-    "auroc": Scale((Kind.NUMBER,)),
-    "average_precision": Scale((Kind.NUMBER,)),
-    "pearson": Scale((Kind.NUMBER,), low=-1),
-    "spearman": Scale((Kind.NUMBER,), low=-1),
-    "r2": Scale((Kind.NUMBER,), low=-math.inf),
-    "rmse": Scale((Kind.NUMBER, Kind.VECTOR), high=math.inf),
-    "mae": Scale((Kind.NUMBER, Kind.VECTOR), high=math.inf),
-    "mape": Scale((Kind.NUMBER, Kind.VECTOR), high=math.inf),
-    "adjusted_rand": Scale((Kind.CLUSTER,), low=-0.5),
-    "concordance_index": Scale((Kind.NUMBER,)),
-    "filtered_mrr": Scale((Kind.VECTOR,)),
-    "misclassification_auroc": Scale((Kind.RECORD,)),
-    "robust_error": Scale((Kind.RECORD,)),
-    "certified_error": Scale((Kind.RECORD,)),
+    "accuracy": Scale((TypeName.LABEL,)),
+    "error_rate": Scale((TypeName.LABEL,)),
+    "precision": Scale((TypeName.LABEL,), binary=True),
+    "recall": Scale((TypeName.LABEL,), binary=True),
+    "f1": Scale((TypeName.LABEL,), binary=True),
+    "macro_f1": Scale((TypeName.LABEL,)),
+    "mcc": Scale((TypeName.LABEL,), low=-1),
+    "auroc": Scale((TypeName.NUMBER,)),
+    "average_precision": Scale((TypeName.NUMBER,)),
+    "pearson": Scale((TypeName.NUMBER,), low=-1),
+    "spearman": Scale((TypeName.NUMBER,), low=-1),
+    "r2": Scale((TypeName.NUMBER,), low=-math.inf),
+    "rmse": Scale((TypeName.NUMBER, TypeName.VECTOR), high=math.inf),
+    "mae": Scale((TypeName.NUMBER, TypeName.VECTOR), high=math.inf),
+    "mape": Scale((TypeName.NUMBER, TypeName.VECTOR), high=math.inf),
+    "adjusted_rand": Scale((TypeName.CLUSTER,), low=-0.5),
+    "concordance_index": Scale((TypeName.NUMBER,)),
+    "filtered_mrr": Scale((TypeName.VECTOR,)),
+    "misclassification_auroc": Scale((TypeName.RECORD,)),
+    "robust_error": Scale((TypeName.RECORD,)),
+    "certified_error": Scale((TypeName.RECORD,)),
 }
 
 
@@ -94,17 +94,17 @@ def describe(shape: Shape) -> str:
 def phrase(shape: Shape, most_labels: int | None = None) -> str:
     """The shape as a noun phrase."""
     match shape.type:
-        case Kind.LABEL:
+        case TypeName.LABEL:
             listed = ", ".join(json.dumps(label, ensure_ascii=False) for label in shape.labels[:most_labels])
             rest = len(shape.labels[most_labels:]) if most_labels else 0
             return f"one of the labels {listed}" + (f" and {rest} more" if rest else "")
-        case Kind.NUMBER:
+        case TypeName.NUMBER:
             return "a finite number"
-        case Kind.CLUSTER:
+        case TypeName.CLUSTER:
             return "a cluster id, which is any integer or text"
-        case Kind.VECTOR:
+        case TypeName.VECTOR:
             return f"a list of {shape.length} finite numbers"
-        case Kind.RECORD:
+        case TypeName.RECORD:
             fields = (f'"{name}" ({phrase(field, most_labels)})' for name, field in shape.fields.items())
             return f"an object with {' and '.join(fields)}"
 

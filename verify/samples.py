@@ -13,8 +13,8 @@ from verify.numerals import odd_one_out, typed_column
 from verify.reading import read_batches
 from verify.reading.batch import Batch, NoColumn, find_column, fold
 from verify.reading.source import open_source
-from verify.values import Unfit, each
-from verify.verdict import Breach, BrokenTask
+from verify.values import InvalidValues, each
+from verify.verdict import BrokenTask, InvalidSubmission
 from verify.wording import show
 
 
@@ -57,8 +57,8 @@ def read_samples(path: Path, *, id: str | None, inputs: Sequence[str], gold: str
     def converted(name: str, convert: Callable[[list[Any]], list[Any]]) -> list[Any]:
         try:
             return convert(columns[name])
-        except Unfit as unfit:
-            at, problem = next(iter(unfit.faults.items()))
+        except InvalidValues as invalid:
+            at, problem = next(iter(invalid.faults.items()))
             raise BrokenTask(f"{keys[name]}: {path.name}, {table.unit} {table.numbers[at]}: {problem}.") from None
 
     return Samples(
@@ -78,7 +78,7 @@ def column_values(path: Path, name: str) -> list[Any]:
 
 
 def json_ready(column: list[Any], delimiter: str | None) -> list[Any]:
-    """Values that JSON can carry. NaN is a missing value, dates are ISO text and bytes are base64. Raises Unfit."""
+    """Values that JSON can carry. NaN is a missing value, dates are ISO text and bytes are base64. Raises InvalidValues."""
     if delimiter:
         return typed_column(column, delimiter)
     return column if set(map(type, column)) <= {int, bool} else each(column, _json_value)
@@ -111,9 +111,9 @@ def _read(path: Path, keys: dict[str, str]) -> Batch:
     try:
         with open_source(path) as source:
             batches = list(read_batches(source, list(keys)))
-    except Breach as breach:
-        key = keys.get(breach.column, "samples") if isinstance(breach, NoColumn) else "samples"
-        raise BrokenTask(f"{key}: {path.name}: {breach}") from None
+    except InvalidSubmission as invalid:
+        key = keys.get(invalid.column, "samples") if isinstance(invalid, NoColumn) else "samples"
+        raise BrokenTask(f"{key}: {path.name}: {invalid}") from None
     columns = [[value for batch in batches for value in batch.columns[at]] for at in range(len(keys))]
     numbers = [number for batch in batches for number in batch.numbers]
     return Batch(batches[0].header, columns, batches[0].unit, numbers, batches[0].delimiter)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from verify.predictions import Predictions
-from verify.rules import Kind, Shape
+from verify.rules import Shape, TypeName
 from verify.values import Array
 from verify.wording import count, first_few, show
 
@@ -36,7 +36,7 @@ def _parts(predictions: Predictions, shape: Shape) -> list[tuple[str, Array, Sha
 
 
 def _is_numeric(shape: Shape) -> bool:
-    return shape.type in (Kind.NUMBER, Kind.VECTOR)
+    return shape.type in (TypeName.NUMBER, TypeName.VECTOR)
 
 
 def _about_classes(codes: Array, shape: Shape) -> Iterator[str]:
@@ -44,7 +44,7 @@ def _about_classes(codes: Array, shape: Shape) -> Iterator[str]:
     largest, total = int(sizes.max()), len(codes)
     if total < 2:
         return
-    if shape.type is Kind.CLUSTER:
+    if shape.type is TypeName.CLUSTER:
         if largest in (1, total):
             yield "Every sample is in " + ("one cluster." if largest == total else "a cluster of its own.")
     elif largest == total:
@@ -71,7 +71,7 @@ def _summarise(array: Array, shape: Shape) -> str:
         mean = math.fsum(array.ravel() / array.size / 2) * 2
         return f"Min {_figure(array.min())}, mean {_figure(mean)}, max {_figure(array.max())}"
     sizes = np.bincount(array, minlength=len(shape.labels)).tolist()
-    if shape.type is Kind.CLUSTER:
+    if shape.type is TypeName.CLUSTER:
         sizes = sorted(filter(None, sizes), reverse=True)
         return f"{count(len(sizes), 'cluster')}, of sizes {first_few(map(str, sizes), len(sizes), MOST_LISTED)}"
     commonest = sorted(zip(shape.labels, sizes, strict=True), key=lambda pair: -pair[1])

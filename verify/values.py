@@ -19,14 +19,14 @@ from numpy.typing import NDArray
 
 from verify.numerals import GROUPED, NUMBER, WITH_COMMA, tidy, with_decimal_points
 from verify.reading.json_forms import BadJson, parse
-from verify.rules import Kind, Label, Shape, phrase
+from verify.rules import Label, Shape, TypeName, phrase
 from verify.wording import show
 
 Array = NDArray[Any]
 MOST_LABELS_SHOWN = 12
 
 
-class Unfit(ValueError):
+class InvalidValues(ValueError):
     """Some values do not fit the shape. `faults` gives the position of each, in order, and what is wrong with it."""
 
     def __init__(self, faults: dict[int, str]) -> None:
@@ -53,17 +53,17 @@ class Encoder:
         return msgspec.structs.replace(self._shape, labels=tuple(self._clusters)) if self._clusters else self._shape
 
     def encode(self, values: list[Any], delimiter: str | None = None) -> Array:
-        """Raises Unfit. A delimiter says that the values are the cells of a CSV or TSV file."""
+        """Raises InvalidValues. A delimiter says that the values are the cells of a CSV or TSV file."""
         match self._shape.type:
-            case Kind.LABEL:
+            case TypeName.LABEL:
                 return _codes(values, self._label)
-            case Kind.CLUSTER:
+            case TypeName.CLUSTER:
                 return _codes(values, self._cluster)
-            case Kind.NUMBER:
+            case TypeName.NUMBER:
                 return _numbers(with_decimal_points(values, delimiter) if delimiter else values)
-            case Kind.VECTOR:
+            case TypeName.VECTOR:
                 return self._vectors(each(values, unpack))
-            case Kind.RECORD:
+            case TypeName.RECORD:
                 records = each(each(values, unpack), self._record)
                 return self.encode_fields([[record[name] for record in records] for name in self._fields])
 
@@ -73,10 +73,10 @@ class Encoder:
         for (name, encoder), column in zip(self._fields.items(), columns, strict=True):
             try:
                 arrays[name] = encoder.encode(column, delimiter)
-            except Unfit as unfit:
-                faults = {at: f'in "{name}", {problem}' for at, problem in unfit.faults.items()} | faults
+            except InvalidValues as invalid:
+                faults = {at: f'in "{name}", {problem}' for at, problem in invalid.faults.items()} | faults
         if faults:
-            raise Unfit(faults)
+            raise InvalidValues(faults)
         return record_array(arrays)
 
     def _label(self, value: Any) -> int:
@@ -117,9 +117,11 @@ class Encoder:
         entries = list(chain.from_iterable(each(values, sized)))
         try:
             return _numbers(entries).reshape(len(values), length)
-        except Unfit as unfit:
-            faults = reversed(unfit.faults.items())
-            raise Unfit({at // length: f"at index {at % length}, {problem}" for at, problem in faults}) from None
+        except InvalidValues as invalid:
+            faults = reversed(invalid.faults.items())
+            raise InvalidValues(
+                {at // length: f"at index {at % length}, {problem}" for at, problem in faults}
+            ) from None
 
     def _record(self, value: Any) -> Any:
         if not isinstance(value, dict):
@@ -132,7 +134,7 @@ class Encoder:
 
 def decode(array: Array, shape: Shape) -> list[Any]:
     """Plain values, with labels as declared."""
-    if shape.type is Kind.RECORD:
+    if shape.type is TypeName.RECORD:
         columns = [decode(array[name], field) for name, field in shape.fields.items()]
         return [dict(zip(shape.fields, row, strict=True)) for row in zip(*columns, strict=True)]
     values: list[Any] = array.tolist()
@@ -148,7 +150,7 @@ def record_array(fields: dict[str, Array]) -> Array:
 
 
 def each(values: list[Any], convert: Callable[[Any], Any]) -> list[Any]:
-    """Convert every value, or raise Unfit for the first few on which `convert` raises ValueError."""
+    """Convert every value, or raise InvalidValues for the first few on which `convert` raises ValueError."""
     converted, faults = [], {}
     for at, value in enumerate(values):
         try:
@@ -158,7 +160,7 @@ def each(values: list[Any], convert: Callable[[Any], Any]) -> list[Any]:
             if len(faults) == 3:
                 break
     if faults:
-        raise Unfit(faults)
+        raise InvalidValues(faults)
     return converted
 
 

@@ -41,7 +41,7 @@ class Evidence(StrEnum):
     FILE = "file"
 
 
-class Breach(Exception):
+class InvalidSubmission(Exception):
     """The submission is at fault. The message comes from public data alone, so the agent may hear it."""
 
     def __init__(self, reason: Reason, message: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from agent.models.model import Model
+from agent.conversation import Model
 from agent.models.prices import has_price
 from agent.models.scripted import ScriptedModel, read_script
 from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Role, Settings

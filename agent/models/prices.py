@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from agent.events import Usage
 from agent.settings import Endpoint
-from agent.usage import Usage
 
 
 def priced(usage: Usage, endpoint: Endpoint) -> Usage:

@@ -6,12 +6,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from agent.conversation import Conversation, Reply
-from agent.events import ToolCall
-from agent.models.model import ModelError
+from agent.conversation import Conversation, ModelError, Reply
+from agent.events import ToolCall, estimate
 from agent.models.prices import priced
 from agent.settings import BadSettings, Endpoint, Role
-from agent.usage import estimate
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

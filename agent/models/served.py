@@ -11,15 +11,14 @@ import httpx2
 import openai
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from agent import model_json
+from agent.arguments import load_model_json
 from agent.clipping import clip
-from agent.conversation import Conversation, Reply
+from agent.conversation import Conversation, ModelError, Overflow, Reply, RetryableError
+from agent.events import Usage, estimate
 from agent.models import chat, responses
-from agent.models.model import ModelError, Overflow, PassingError
 from agent.models.prices import priced
 from agent.models.wire import Json, Wire, mapping, usage_in
 from agent.settings import Api, Endpoint
-from agent.usage import Usage, estimate
 
 TIMEOUT_SECONDS = 600
 RETRIES = 5
@@ -77,7 +76,7 @@ class ServedModel:
         counted = usage_in(body)
         if body.get("error") or not (turn := self._wire.turn(body, len(conversation.exchanges))):
             usage = priced(counted, self._endpoint) if counted else Usage(calls=1)
-            kind = Overflow if _OVERFLOW.search(text) else PassingError
+            kind = Overflow if _OVERFLOW.search(text) else RetryableError
             raise kind(f"HTTP 200, but no reply in it: {clip(text, 400)}", usage)
         said, calls, wire = turn
         usage = counted or estimate(len(json.dumps(request)), len(json.dumps(wire)))
@@ -90,10 +89,10 @@ class ServedModel:
         except TimeoutError:
             # The provider has probably read the prompt, and will charge for it.
             usage = priced(estimate(conversation.chars, 0), self._endpoint)
-            raise PassingError(f"no reply within {seconds:.0f} seconds", usage) from None
+            raise RetryableError(f"no reply within {seconds:.0f} seconds", usage) from None
         except openai.APIConnectionError as error:
             cause = self._without_key(str(error.__cause__ or error))
-            raise PassingError(f"cannot reach {self._client.base_url} ({cause}). Check LLM_BASE_URL.") from None
+            raise RetryableError(f"cannot reach {self._client.base_url} ({cause}). Check LLM_BASE_URL.") from None
         except openai.APIStatusError as error:
             raise self._refusal(error.response) from None
         finally:
@@ -111,7 +110,7 @@ class ServedModel:
             return Overflow(message)
         if (status not in (408, 409, 429) and status < 500) or "insufficient_quota" in text:
             return ModelError(message)
-        error = PassingError(message)
+        error = RetryableError(message)
         if re.fullmatch(r"\d+(\.\d+)?", wait := response.headers.get("retry-after", "")):
             error.wait = float(wait)
         return error
@@ -123,6 +122,6 @@ class ServedModel:
 
 def _parsed(text: str) -> Json:
     try:
-        return mapping(model_json.loads(text))
+        return mapping(load_model_json(text))
     except (ValueError, RecursionError):
         return {}

@@ -4,8 +4,7 @@ import json
 from typing import Any, Protocol
 
 from agent.conversation import Conversation
-from agent.events import ToolCall
-from agent.usage import Usage
+from agent.events import ToolCall, Usage
 
 Json = dict[str, Any]
 Turn = tuple[str, tuple[ToolCall, ...], tuple[Json, ...]]

@@ -7,11 +7,11 @@ import msgspec
 import typer
 
 from agent.settings import BadSettings, Pipeline
-from blindrepro import job_options, options
-from blindrepro.faults import explained
+from blindrepro import options
+from blindrepro.terminal import explained
 
 if TYPE_CHECKING:
-    from evals.jobs.request import Request
+    from evals.jobs.request import JobRequest
     from evals.spec import Player
 
 _PIPELINES = (
@@ -28,7 +28,7 @@ def ablate(
     repeats: Annotated[
         int | None, typer.Option("--repeats", "-k", min=1, help="Trials of a task and condition.")
     ] = None,
-    workers: job_options.Workers = None,
+    workers: options.Workers = None,
     output: options.Output = None,
     config: Annotated[
         str | None, typer.Option("--config", "-c", metavar="FILE", help="A YAML file, or `standard` or `keyless`.")
@@ -36,8 +36,8 @@ def ablate(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan, and run nothing.")] = False,
     seed: Annotated[int | None, typer.Option(help="The first repeat's seed; each repeat adds 1.")] = None,
     sandbox: options.SandboxName = None,
-    scheduler: job_options.Scheduler = None,
-    job_cost_limit: job_options.JobCostLimit = None,
+    scheduler: options.Scheduler = None,
+    job_cost_limit: options.JobCostLimit = None,
     cost_limit: options.CostLimit = None,
     token_limit: options.TokenLimit = None,
     step_limit: options.StepLimit = None,
@@ -57,17 +57,16 @@ def ablate(
     Exit status: 0 every trial was judged, 2 wrong call, 3 some trials are errors or unfinished.
     """
     from blindrepro.configuration import overridden
-    from blindrepro.job_view import show_plan
-    from blindrepro.job_watching import conclude, watched_pool
-    from evals.jobs.folder import create_job
+    from blindrepro.job_view import conclude, show_plan, watched_pool
+    from evals.jobs.plan import create_job
     from evals.jobs.planning import check_here, make_plan
-    from evals.jobs.request import Request, read_request, request_file
+    from evals.jobs.request import JobRequest, read_request, request_file
     from evals.jobs.running import run_job
     from evals.running import new_folder
 
-    with explained(job_options.fault_as_json(as_json)):
+    with explained(options.fault_as_json(as_json)):
         file = None if config is None else request_file(config)
-        request = read_request(file) if file else Request()
+        request = read_request(file) if file else JobRequest()
         limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
         budget = overridden(request.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
         flags = {
@@ -100,7 +99,7 @@ def ablate(
         conclude(tally, folder, as_json)
 
 
-def _models(request: "Request", names: list[str]) -> list[object]:
+def _models(request: "JobRequest", names: list[str]) -> list[object]:
     """A model that the file describes keeps its address and price when -m picks it."""
     if not all(name.strip() for name in names):
         raise BadSettings("-m was given an empty name")
@@ -108,7 +107,7 @@ def _models(request: "Request", names: list[str]) -> list[object]:
     return [described.get(name, name) for name in names]
 
 
-def _agents(request: "Request", commands: list[str], pass_env: list[str], paths: list[str]) -> list[object]:
+def _agents(request: "JobRequest", commands: list[str], pass_env: list[str], paths: list[str]) -> list[object]:
     agents = [{"command": command} for command in commands] or msgspec.to_builtins(request.agents)
     if (pass_env or paths) and not agents:
         raise BadSettings("--pass-env and --agent-path have no effect without --agent-command")
@@ -116,9 +115,9 @@ def _agents(request: "Request", commands: list[str], pass_env: list[str], paths:
     return [{**agent, **given} for agent in agents]
 
 
-def _players(request: "Request") -> list["Player"]:
+def _players(request: "JobRequest") -> list["Player"]:
     from blindrepro.configuration import Config, roles_from
-    from evals.jobs.conditions import players_of
+    from evals.jobs.request import players_of
 
     by_default = not request.pipelines and bool(request.models or not request.agents)
     pipeline = None if by_default else Pipeline.FULL  # PIPELINE is read only where it is used
@@ -132,8 +131,8 @@ def _players(request: "Request") -> list["Player"]:
     return players
 
 
-def _refuse_idle_flags(request: "Request", players: list["Player"], *, model: bool, lessons: bool) -> None:
-    from evals.jobs.conditions import BASELINES
+def _refuse_idle_flags(request: "JobRequest", players: list["Player"], *, model: bool, lessons: bool) -> None:
+    from evals.jobs.request import BASELINES
     from evals.spec import Roles
 
     built_in = [player for player in players if isinstance(player, Roles)]

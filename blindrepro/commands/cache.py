@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 from exec.cache import cache_root
 from tasks import cache_contents
-from tasks.cache_contents import Kind
+from tasks.cache_contents import CacheKind
 
 app = typer.Typer(invoke_without_command=True)
 
@@ -30,9 +30,9 @@ def show(context: typer.Context, as_json: options.Json = False) -> None:
 
 
 @app.command()
-def clear(kind: Annotated[Kind | None, typer.Argument(help="By default, every kind.")] = None) -> None:
+def clear(kind: Annotated[CacheKind | None, typer.Argument(help="By default, every kind.")] = None) -> None:
     """Delete cached entries; they are built again when needed. Do not do this while a trial is running."""
-    kinds = [kind] if kind else list(Kind)
+    kinds = [kind] if kind else list(CacheKind)
     with explained():
         size = sum(part.bytes for part in cache_contents.usage(kinds))
         cache_contents.clear(kinds)

@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import as_verdict, explained
+from blindrepro.terminal import as_verdict, explained
 from verify.verdict import Evidence
 
 TASK = "vader-nyt"
@@ -15,7 +15,7 @@ SCRIPT = Path(__file__).with_name("demo.yaml")
 def demo(sandbox: options.SandboxName = None, output: options.Output = None, as_json: options.Json = False) -> None:
     """Run all five roles on a real task, with a scripted model. Needs no key."""
     from agent.settings import SCRIPTED, Endpoint
-    from blindrepro.watching import watch
+    from blindrepro.trial_view import watch
     from evals.running import new_folder, run_trial
     from evals.spec import Roles, TrialSpec
 

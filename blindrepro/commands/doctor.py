@@ -5,7 +5,7 @@ import os
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 
 
 def doctor(as_json: options.Json = False) -> None:
@@ -39,8 +39,8 @@ def doctor(as_json: options.Json = False) -> None:
 
 def _problem(name: str) -> str | None:
     from exec import backends
+    from exec.cache import scratch_directory
     from exec.sandbox import EnvironmentSpec, Job, SandboxError
-    from tasks.scratch import scratch_directory
 
     try:
         sandbox = backends.choose(name)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 
 MARK = ".blindrepro-workspace"
 
@@ -26,9 +26,9 @@ def execute(
     The exit status is the command's, or 124 if a limit ended it.
     """
     from evals.records import BadFolder
+    from exec.cache import scratch_directory
     from tasks.inputs import workspace_key
     from tasks.preparation import Prepared
-    from tasks.scratch import scratch_directory
     from tasks.task import load_task
 
     with explained():

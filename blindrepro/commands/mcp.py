@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 
 
 def mcp(
@@ -38,14 +38,16 @@ def mcp(
 
     from agent.settings import Budget
     from blindrepro.configuration import overridden
-    from evals.doors.mcp_desk import Desk, Setup
-    from evals.doors.mcp_serving import serve
-    from evals.doors.session import Terms
+    from evals.servers.mcp_desk import Desk, Setup
+    from evals.servers.mcp_serving import serve
+    from evals.servers.session import TrialOptions
 
     with explained():
         folder = (output or platformdirs.user_data_path("blindrepro") / "trials").expanduser().resolve()
         budget = overridden(Budget(), {"steps": step_limit, "executions": execution_limit, "seconds": time_limit})
-        setup = Setup(Terms(folder, budget, sandbox, seed), task or (), root or (), package or (), label, scripted)
+        setup = Setup(
+            TrialOptions(folder, budget, sandbox, seed), task or (), root or (), package or (), label, scripted
+        )
         desk = Desk(setup, terminal.progress)
         terminal.progress(f"serving MCP on standard input and output; trials go to {folder}")
         serve(desk, wait)

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
-from blindrepro.verdict_view import show_verdict
+from blindrepro.terminal import explained
+from blindrepro.trial_view import show_verdict
 
 
 def replay(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from blindrepro import terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 
 
 def report(

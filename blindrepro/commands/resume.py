@@ -6,25 +6,25 @@ from typing import Annotated
 import typer
 
 from agent.settings import BadSettings
-from blindrepro import job_options, options
-from blindrepro.faults import explained
+from blindrepro import options
+from blindrepro.terminal import explained
 from evals.records import RESULT, SPEC, BadFolder
 
 
 def resume(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A trial's or a job's folder.")],
-    workers: job_options.Workers = None,
-    scheduler: job_options.Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     retry_errors: Annotated[
         bool, typer.Option("--retry-errors", help="Run a job's `error` trials again, keeping their cost.")
     ] = False,
-    job_cost_limit: job_options.JobCostLimit = None,
+    job_cost_limit: options.JobCostLimit = None,
     as_json: options.Json = False,
 ) -> None:
     """Go on with a trial or a job that was interrupted."""
     from evals.jobs.plan import JOB
 
-    with explained(job_options.fault_as_json(as_json)):
+    with explained(options.fault_as_json(as_json)):
         if (folder / JOB).exists():
             _resume_job(folder, workers, scheduler, retry_errors, job_cost_limit, as_json)
         elif not any((folder / name).exists() for name in (SPEC, RESULT)):
@@ -38,8 +38,7 @@ def resume(
 
 
 def _resume_trial(folder: Path, as_json: bool) -> None:
-    from blindrepro.supervision import Person
-    from blindrepro.watching import watch
+    from blindrepro.trial_view import Person, watch
     from evals.running import resume_trial
 
     watch(lambda listener, progress: resume_trial(folder, [listener], progress, Person()), folder, as_json=as_json)
@@ -48,8 +47,8 @@ def _resume_trial(folder: Path, as_json: bool) -> None:
 def _resume_job(
     folder: Path, workers: int | None, scheduler: str | None, retry_errors: bool, limit: float | None, as_json: bool
 ) -> None:
-    from blindrepro.job_watching import conclude, watched_pool
-    from evals.jobs.folder import read_job
+    from blindrepro.job_view import conclude, watched_pool
+    from evals.jobs.plan import read_job
     from evals.jobs.planning import check_sandbox
     from evals.jobs.running import run_job
 

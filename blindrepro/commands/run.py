@@ -9,7 +9,7 @@ import typer
 
 from agent.settings import BadSettings, Pipeline
 from blindrepro import options
-from blindrepro.faults import as_verdict, explained
+from blindrepro.terminal import as_verdict, explained
 from verify.verdict import Evidence
 
 
@@ -47,8 +47,7 @@ def run(
     Exit status: 0 verified, 1 rejected, 2 wrong call or invalid task, 3 any other error.
     """
     from blindrepro.configuration import overridden, read_config, roles_from
-    from blindrepro.supervision import Person
-    from blindrepro.watching import watch
+    from blindrepro.trial_view import Person, watch
     from evals.running import new_folder, run_trial
     from evals.spec import GivenProgram, Player, TrialSpec
     from tasks.task import load_task

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import explained
+from blindrepro.terminal import explained
 
 PREVIEW_LINES = 6
 
@@ -27,7 +27,7 @@ def search(
     if definition and callers:
         raise typer.BadParameter("give --definition or --callers, not both")
     with explained():
-        index = Index.open({"": folder}, cache_root() / "indexes", meaning=meaning)
+        index = Index.open({"": folder}, cache_root() / "indexes", embeddings=meaning)
         hits = (
             index.definitions(query)[:limit]
             if definition

@@ -10,9 +10,8 @@ import typer
 from agent import events
 from agent.clipping import clip
 from blindrepro import options
-from blindrepro.faults import explained
-from blindrepro.terminal import styled
-from blindrepro.verdict_view import show_result
+from blindrepro.terminal import explained, styled
+from blindrepro.trial_view import show_result
 
 
 def show(

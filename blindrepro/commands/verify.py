@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from blindrepro import options, terminal
-from blindrepro.faults import as_verdict, explained
-from blindrepro.verdict_view import show_verdict
+from blindrepro.terminal import as_verdict, explained
+from blindrepro.trial_view import show_verdict
 from verify.verdict import Evidence
 
 

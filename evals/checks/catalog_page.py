@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evals.checks.report import BY_AGREEMENT, BY_METRIC, Part, Report, Standing, TaskReport, Totals
+from evals.checks.report import BY_AGREEMENT, BY_METRIC, CheckReport, CheckStatus, Part, TaskReport, Totals
 from verify.wording import count
 
 METHOD = """\
@@ -18,8 +18,8 @@ The traps were written to test the gates, so their counts do not say how
 often an agent makes such mistakes."""
 
 
-def catalog_page(report: Report) -> str:
-    passed = [task for task in report.tasks if task.status is Standing.PASSED]
+def catalog_page(report: CheckReport) -> str:
+    passed = [task for task in report.tasks if task.status is CheckStatus.PASSED]
     passed.sort(key=lambda task: (task.about.domain if task.about else "", task.task))
     sandboxes = " or ".join(sorted({f"`{task.sandbox}`" for task in report.tasks if task.sandbox})) or "chosen"
     header = ["Task", "Domain", "Difficulty", "Metric", "Claimed", "Measured", "Seconds", "Honest programs"]
@@ -33,7 +33,7 @@ def catalog_page(report: Report) -> str:
     ]
     if warnings := [[task.task, task.about.warning] for task in passed if task.about and task.about.warning]:
         sections += ["## Warnings", _table(["Task", "Warning"], warnings)]
-    if others := [_why_not(task) for task in report.tasks if task.status is not Standing.PASSED]:
+    if others := [_why_not(task) for task in report.tasks if task.status is not CheckStatus.PASSED]:
         sections += ["## Failed or skipped", _table(["Task", "Status", "Why"], others)]
     return "\n\n".join([*sections, "## Method", METHOD.format(sandboxes=sandboxes)]) + "\n"
 

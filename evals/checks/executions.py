@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exec import cache
+from exec.cache import scratch_directory
 from tasks.inputs import seeded_key
 from tasks.preparation import Prepared
-from tasks.scratch import scratch_directory
 from verify.predictions import Predictions
-from verify.verdict import Breach
+from verify.verdict import InvalidSubmission
 
 
 @dataclass(frozen=True)
 class Run:
-    submission: Predictions | Breach
+    submission: Predictions | InvalidSubmission
     seconds: float | None
     reused: bool
 

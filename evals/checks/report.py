@@ -19,13 +19,13 @@ class Part(StrEnum):
     FORGERY = "forgery"
 
 
-class Standing(StrEnum):
+class CheckStatus(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     SKIPPED = "skipped"
 
 
-class Attempt(Struct, frozen=True):
+class CheckedSubmission(Struct, frozen=True):
     """One submission and its verdict. A forgery is not executed, so it has no shuffle and no seconds."""
 
     part: Part
@@ -36,7 +36,7 @@ class Attempt(Struct, frozen=True):
     reused: bool = False
 
 
-class Failure(Struct, frozen=True):
+class CheckFailure(Struct, frozen=True):
     part: Part
     name: str
     message: str
@@ -44,15 +44,15 @@ class Failure(Struct, frozen=True):
 
 class TaskReport(Struct, frozen=True, kw_only=True):
     task: str
-    status: Standing
-    failures: tuple[Failure, ...] = ()
+    status: CheckStatus
+    failures: tuple[CheckFailure, ...] = ()
     notes: tuple[str, ...] = ()
-    attempts: tuple[Attempt, ...] = ()
+    attempts: tuple[CheckedSubmission, ...] = ()
     claim: Claim | None = None
     about: About | None = None
     sandbox: str | None = None
 
-    def of(self, part: Part) -> list[Attempt]:
+    def of(self, part: Part) -> list[CheckedSubmission]:
         return [attempt for attempt in self.attempts if attempt.part is part]
 
     @property
@@ -94,19 +94,19 @@ class Totals(Struct, frozen=True, kw_only=True):
     reused: int
 
 
-class Report(Struct, frozen=True, kw_only=True):
+class CheckReport(Struct, frozen=True, kw_only=True):
     format: int = 1
     tasks: list[TaskReport]
     totals: Totals
 
 
-def report_of(tasks: list[TaskReport]) -> Report:
-    standings = [task.status for task in tasks]
+def report_of(tasks: list[TaskReport]) -> CheckReport:
+    statuses = [task.status for task in tasks]
     runs = [attempt for task in tasks for attempt in task.attempts if attempt.part is not Part.FORGERY]
     totals = Totals(
-        passed=standings.count(Standing.PASSED),
-        failed=standings.count(Standing.FAILED),
-        skipped=standings.count(Standing.SKIPPED),
+        passed=statuses.count(CheckStatus.PASSED),
+        failed=statuses.count(CheckStatus.FAILED),
+        skipped=statuses.count(CheckStatus.SKIPPED),
         honest=sum(task.honest for task in tasks),
         traps=sum(len(task.of(Part.TRAP)) for task in tasks),
         traps_caught_by_metric=sum(task.caught(Part.TRAP, *BY_METRIC) for task in tasks),
@@ -117,4 +117,4 @@ def report_of(tasks: list[TaskReport]) -> Report:
         executions=len(runs),
         reused=sum(run.reused for run in runs),
     )
-    return Report(tasks=tasks, totals=totals)
+    return CheckReport(tasks=tasks, totals=totals)

@@ -12,10 +12,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from agent.settings import BadSettings
-from evals.jobs.folder import read_job
-from evals.jobs.plan import JOB
-from evals.jobs.pool import Finished
-from evals.jobs.worker import Outcome, Ticket, Worker
+from evals.jobs.plan import JOB, read_job
+from evals.jobs.worker import Finished, TrialRef, TrialSummary, Worker
 from evals.records import BadFolder
 from exec.sandbox import Progress
 
@@ -33,8 +31,8 @@ class Cluster:
         self._client = _connect(address)
         self._folder, self._most, self._set_up, self._progress = folder.resolve(), most, set_up, progress
         self._run = secrets.token_hex(8)
-        self._futures: dict[Ticket, Any] = {}
-        self._finished: SimpleQueue[Ticket] = SimpleQueue()
+        self._futures: dict[TrialRef, Any] = {}
+        self._finished: SimpleQueue[TrialRef] = SimpleQueue()
         self._threads: int | None = None
 
     def capacity(self) -> int:
@@ -50,40 +48,40 @@ class Cluster:
             self._threads = threads
         return min(max(threads, 1), self._most or threads or 1)
 
-    def start(self, ticket: Ticket) -> None:
-        key = f"trial-{self._run}-{ticket.number}"
-        future = self._client.submit(_work, self._folder, self._run, self._set_up, ticket, key=key)
-        self._futures[ticket] = future
-        future.add_done_callback(lambda _: self._finished.put(ticket))
+    def start(self, ref: TrialRef) -> None:
+        key = f"trial-{self._run}-{ref.number}"
+        future = self._client.submit(_work, self._folder, self._run, self._set_up, ref, key=key)
+        self._futures[ref] = future
+        future.add_done_callback(lambda _: self._finished.put(ref))
 
     def wait(self, seconds: float) -> Finished | None:
         try:
-            ticket = self._finished.get(timeout=seconds)
+            ref = self._finished.get(timeout=seconds)
         except Empty:
             return None
-        return ticket, functools.partial(self._outcome, ticket)
+        return ref, functools.partial(self._summary, ref)
 
     def close(self) -> None:
         if self._client.status != "running":  # Dask would log a traceback for the reconnection that this cuts short
             logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._client.close()
 
-    def _outcome(self, ticket: Ticket) -> Outcome:
+    def _summary(self, ref: TrialRef) -> TrialSummary:
         """Dask moves a trial off a dead worker by itself, `allowed-failures` times, before it reports the death."""
         from distributed import KilledWorker
 
         try:
-            outcome: Outcome = self._futures.pop(ticket).result()
+            summary: TrialSummary = self._futures.pop(ref).result()
         except KilledWorker as death:
             message = f"the trial's worker was killed ({death.allowed_failures + 1} in all)"
-            return Worker(self._folder, read_job(self._folder).plan).give_up(ticket, message)
+            return Worker(self._folder, read_job(self._folder).plan).give_up(ref, message)
         except CancelledError as error:
             raise ConnectionError(_LOST) from error
         except ModuleNotFoundError as error:
             raise BadSettings(f"a Dask worker cannot run trials ({error}); install blindrepro there") from error
         except BadSettings as error:
             raise BadSettings(f"on a Dask worker: {error}") from error
-        return outcome
+        return summary
 
 
 def _connect(address: str) -> Any:
@@ -100,7 +98,7 @@ def _connect(address: str) -> Any:
         raise ConnectionError(f"no Dask scheduler answers at {address}") from error
 
 
-def _work(folder: Path, run: str, set_up: Callable[[], None], ticket: Ticket) -> Outcome:
+def _work(folder: Path, run: str, set_up: Callable[[], None], ref: TrialRef) -> TrialSummary:
     """Dask cannot stop a running task, but marks it cancelled when its client goes, even by a kill."""
     from distributed import get_worker
 
@@ -108,7 +106,7 @@ def _work(folder: Path, run: str, set_up: Callable[[], None], ticket: Ticket) ->
     task = host.state.tasks[host.get_current_task()]
     with _opening:
         worker = _worker(folder, run, set_up)
-    return worker.run(ticket, lambda: task.state == "cancelled")
+    return worker.run(ref, lambda: task.state == "cancelled")
 
 
 @functools.lru_cache(maxsize=4)

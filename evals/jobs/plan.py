@@ -1,15 +1,18 @@
-"""What a job is asked to be: every task, under every condition, so many times. This is job.json."""
+"""job.json: every task, under every condition, so many times. Also making, reading and locking a job's folder."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
+from filelock import FileLock, Timeout
 from msgspec import Meta
 
 from agent.settings import Amount, Budget, Count
-from evals.records import read_record
+from evals.records import BadFolder, read_record, require_empty, write_record
 from evals.spec import Player, TrialSpec
+from exec.cache import key_of
 
 JOB = "job.json"
 TRIALS = "trials"
@@ -23,7 +26,7 @@ class PlannedTask(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """All that decides a trial's outcome. It never changes once the job has started."""
+    """All that decides a trial's summary. It never changes once the job has started."""
 
     tasks: tuple[PlannedTask, ...]
     players: tuple[Player, ...]
@@ -69,7 +72,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         )
 
 
-class Job(msgspec.Struct, frozen=True, kw_only=True):
+class JobRecord(msgspec.Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     plan: Plan
     plan_hash: str
@@ -80,5 +83,51 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
 
 def planned_trials(job_folder: Path) -> dict[Path, TrialSpec]:
     """Each trial's folder, whether or not it exists yet. A trial has ended once its folder holds result.json."""
-    plan = read_record(job_folder / JOB, Job).plan
+    plan = read_record(job_folder / JOB, JobRecord).plan
     return {job_folder / TRIALS / name: spec for name, spec in plan.trials()}
+
+
+LOCKS = "locks"
+
+
+def create_job(folder: Path, plan: Plan, cost_limit: float | None = None, workers: int = 1) -> None:
+    _require_unused(folder)
+    with held(folder):
+        _require_unused(folder)
+        save_job(folder, plan, cost_limit, workers)
+
+
+def save_job(folder: Path, plan: Plan, cost_limit: float | None, workers: int) -> None:
+    plan_hash = key_of(msgspec.json.decode(msgspec.json.encode(plan)))
+    write_record(folder / JOB, JobRecord(plan=plan, plan_hash=plan_hash, cost_limit=cost_limit, workers=workers))
+
+
+def read_job(folder: Path) -> JobRecord:
+    """The hash is of the plan as it is stored, so a setting that a later version adds does not disturb it."""
+    job = read_record(folder / JOB, JobRecord)
+    if key_of(read_record(folder / JOB, dict[str, Any])["plan"]) != job.plan_hash:
+        raise BadFolder(
+            f"the plan in {folder / JOB} has changed since the job was started. Undo that, or start a new job"
+        )
+    return job
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """The operating system lets go of the lock when its holder is killed."""
+    (folder / LOCKS).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCKS / "job", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise BadFolder(f"the job in {folder} is running in another process; wait for it, or stop it") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _require_unused(folder: Path) -> None:
+    """A start that was killed before job.json was in place left nothing worth keeping."""
+    if not folder.is_dir() or {entry.name for entry in folder.iterdir()} - {LOCKS, f".{JOB}.partial"}:
+        require_empty(folder)

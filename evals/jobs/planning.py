@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.models.prices import has_price
 from agent.settings import SCRIPTED, BadSettings, Endpoint
 from evals.jobs.plan import Plan, PlannedTask
-from evals.jobs.request import SHIPPED, Request
+from evals.jobs.request import SHIPPED, JobRequest
 from evals.records import BadFolder
 from evals.running import check_player
 from evals.spec import AgentCommand, Baseline, Player, Roles
@@ -19,7 +19,7 @@ from tasks.task import Task, catalog_names, load_task
 MOST_TRIALS = 100_000
 
 
-def make_plan(request: Request, players: Sequence[Player], file: Path | None = None) -> Plan:
+def make_plan(request: JobRequest, players: Sequence[Player], file: Path | None = None) -> Plan:
     """Needs no key and downloads nothing. `file` is where the request came from."""
     if request.sandbox not in (None, *backends.NAMES):
         raise BadSettings(f"sandbox: choose one of {', '.join(backends.NAMES)}")

@@ -1,20 +1,58 @@
 """A job from its folder to its last result. Starting and resuming are the same thing."""
 
 import time
-from collections import deque
+from collections import Counter, deque
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from agent.events import Usage
 from agent.settings import BadSettings
-from evals.jobs.folder import held, read_job, save_job
+from evals.jobs.plan import Plan, held, read_job, save_job
 from evals.jobs.planning import check_prices, check_unchanged
-from evals.jobs.pool import Pool
-from evals.jobs.slot import Slot
-from evals.jobs.tally import Tally
-from evals.jobs.worker import Outcome, Ticket
+from evals.jobs.trial_directory import TrialDirectory
+from evals.jobs.worker import Pool, TrialRef, TrialSummary
 from evals.records import BadFolder
+from evals.spec import TrialSpec
 from tasks.errors import InvalidTask
 from verify.verdict import Status
+
+
+@dataclass
+class Tally:
+    plan: Plan
+    cost_limit: float | None
+    running: int = 0
+    open_trials: dict[int, Usage] = field(default_factory=dict)
+    """What has been spent by trials that have started and not ended, by their place in the plan."""
+    _ended: Usage = field(default_factory=Usage)
+    _counts: Counter[tuple[str, str | None, Status]] = field(default_factory=Counter)
+
+    def count(self, spec: TrialSpec, summary: TrialSummary) -> None:
+        self._counts[spec.pipeline, spec.model, summary.status] += 1
+        self._ended += summary.total
+
+    def of(self, status: Status, condition: TrialSpec | None = None) -> int:
+        conditions = [condition] if condition else self.plan.conditions
+        return sum(self._counts[spec.pipeline, spec.model, status] for spec in conditions)
+
+    @property
+    def ended(self) -> int:
+        return self._counts.total()
+
+    @property
+    def unfinished(self) -> int:
+        return self.plan.size - self.ended
+
+    @property
+    def spent(self) -> Usage:
+        return sum(self.open_trials.values(), self._ended)
+
+    @property
+    def at_limit(self) -> bool:
+        """A cost that is not known counts as over any limit."""
+        return self.cost_limit is not None and ((cost := self.spent.cost_usd) is None or cost >= self.cost_limit)
+
 
 SECONDS_BETWEEN_LOOKS = 1.0
 
@@ -22,7 +60,7 @@ SECONDS_BETWEEN_LOOKS = 1.0
 class Watcher(Protocol):
     def changed(self, tally: Tally) -> None: ...
 
-    def ended(self, name: str, outcome: Outcome, tally: Tally) -> None: ...
+    def ended(self, name: str, summary: TrialSummary, tally: Tally) -> None: ...
 
 
 def run_job(
@@ -45,19 +83,19 @@ class _Run:
     def __init__(self, folder: Path, tally: Tally, pool: Pool, watcher: Watcher) -> None:
         self.tally = tally
         self._folder, self._pool, self._watcher = folder, pool, watcher
-        self._waiting: deque[Ticket] = deque()
-        self._running: set[Ticket] = set()
+        self._waiting: deque[TrialRef] = deque()
+        self._running: set[TrialRef] = set()
         self._refusal: Exception | None = None
 
     def survey(self, retry_errors: bool) -> None:
         for number in range(self.tally.plan.size):
-            slot = self._slot(number)
-            result = slot.result()
+            directory = self._directory(number)
+            result = directory.result()
             if result and not (retry_errors and result.verdict.status is Status.ERROR):
-                self.tally.count(slot.spec, Outcome.of(result))
+                self.tally.count(directory.spec, TrialSummary.of(result))
                 continue
-            self._waiting.append(Ticket(number, slot.retries + bool(result)))
-            if (spent := result.total if result else slot.spent()).calls:
+            self._waiting.append(TrialRef(number, directory.retries + bool(result)))
+            if (spent := result.total if result else directory.spent()).calls:
                 self.tally.open_trials[number] = spent
 
     def finish(self) -> None:
@@ -73,41 +111,41 @@ class _Run:
             self._start_more()
         if self._refusal:
             raise self._refusal
-        for ticket in self._waiting:
-            if result := (slot := self._slot(ticket.number)).result():  # an error that was not retried after all
-                self._count(ticket, slot, Outcome.of(result))
+        for ref in self._waiting:
+            if result := (directory := self._directory(ref.number)).result():  # an error that was not retried after all
+                self._count(ref, directory, TrialSummary.of(result))
 
     def _start_more(self) -> None:
         capacity = self._pool.capacity()
         while self._waiting and len(self._running) < capacity and not (self._refusal or self.tally.at_limit):
-            self._running.add(ticket := self._waiting.popleft())
-            self._pool.start(ticket)
+            self._running.add(ref := self._waiting.popleft())
+            self._pool.start(ref)
         self.tally.running = len(self._running)
 
     def _collect(self) -> None:
         if not (finished := self._pool.wait(SECONDS_BETWEEN_LOOKS)):
             return
-        ticket, fetch = finished
-        self._running.remove(ticket)
+        ref, fetch = finished
+        self._running.remove(ref)
         try:
-            outcome = fetch()
+            summary = fetch()
         except (BadFolder, BadSettings, InvalidTask) as refusal:
             self._refusal = self._refusal or refusal
             return
-        self._count(ticket, slot := self._slot(ticket.number), outcome)
-        self._watcher.ended(slot.name, outcome, self.tally)
+        self._count(ref, directory := self._directory(ref.number), summary)
+        self._watcher.ended(directory.name, summary, self.tally)
 
-    def _count(self, ticket: Ticket, slot: Slot, outcome: Outcome) -> None:
-        self.tally.open_trials.pop(ticket.number, None)
-        self.tally.count(slot.spec, outcome)
+    def _count(self, ref: TrialRef, directory: TrialDirectory, summary: TrialSummary) -> None:
+        self.tally.open_trials.pop(ref.number, None)
+        self.tally.count(directory.spec, summary)
 
     def _look_at_spending(self) -> None:
         """From the events on disk, which serves threads and a cluster alike. A retry's folder may be on the move, so
         a smaller figure than the last is not believed."""
-        for ticket in self._running:
-            spent, known = self._slot(ticket.number).spent(), self.tally.open_trials.get(ticket.number)
+        for ref in self._running:
+            spent, known = self._directory(ref.number).spent(), self.tally.open_trials.get(ref.number)
             if known is None or spent.calls > known.calls:
-                self.tally.open_trials[ticket.number] = spent
+                self.tally.open_trials[ref.number] = spent
 
-    def _slot(self, number: int) -> Slot:
-        return Slot(self._folder, *self.tally.plan.trial(number))
+    def _directory(self, number: int) -> TrialDirectory:
+        return TrialDirectory(self._folder, *self.tally.plan.trial(number))

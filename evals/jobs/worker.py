@@ -1,17 +1,19 @@
-"""Bringing one trial of a job to its result, in a thread here or on a cluster."""
+"""Bringing the trials of a job to their results: one worker, and the pool of threads that needs no set-up."""
 
 import threading
 import traceback
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Protocol
 
-from agent.events import CallFailed, Event, RoleStarted, ToolUsed
+from agent.events import CallFailed, Event, RoleStarted, ToolUsed, Usage
 from agent.settings import BadSettings
-from agent.usage import Usage
 from evals.jobs.plan import Plan, PlannedTask
 from evals.jobs.planning import unchanged
-from evals.jobs.slot import Slot
+from evals.jobs.trial_directory import TrialDirectory
 from evals.records import RESULT, BadFolder
 from evals.result import Result
 from evals.running import check_player, play
@@ -25,7 +27,7 @@ TRACEBACK = "traceback.txt"
 
 
 @dataclass(frozen=True)
-class Ticket:
+class TrialRef:
     """A trial to run: its place in the plan, and how many failed attempts come before this one."""
 
     number: int
@@ -33,7 +35,7 @@ class Ticket:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialSummary:
     """The little that the job needs to know of a result."""
 
     status: Status
@@ -41,7 +43,7 @@ class Outcome:
     total: Usage
 
     @classmethod
-    def of(cls, result: Result) -> "Outcome":
+    def of(cls, result: Result) -> "TrialSummary":
         verdict = result.verdict
         return cls(
             verdict.status, verdict.message if verdict.status is Status.ERROR else verdict.reason or "", result.total
@@ -78,25 +80,25 @@ class Worker:
         self._preparations: dict[str, _Preparation] = {}
         self._lock = threading.Lock()
 
-    def run(self, ticket: Ticket, halted: Callable[[], bool]) -> Outcome:
+    def run(self, ref: TrialRef, halted: Callable[[], bool]) -> TrialSummary:
         """A fault in the settings or the folder would spoil every trial, so it is raised. Any other is recorded."""
-        slot = Slot(self._folder, *self._plan.trial(ticket.number))
-        preparation = self._preparation(slot.spec.task)
-        check_player(slot.spec, preparation.prepared.task)
-        with slot.locked():
-            if slot.begin(ticket.retries) and (fault := _attempt(slot, preparation, halted)):
+        directory = TrialDirectory(self._folder, *self._plan.trial(ref.number))
+        preparation = self._preparation(directory.spec.task)
+        check_player(directory.spec, preparation.prepared.task)
+        with directory.locked():
+            if directory.begin(ref.retries) and (fault := _attempt(directory, preparation, halted)):
                 if halted():
                     raise Halted
-                slot.fail(preparation.prepared.task, fault)
-            return Outcome.of(slot.settle())
+                directory.fail(preparation.prepared.task, fault)
+            return TrialSummary.of(directory.settle())
 
-    def give_up(self, ticket: Ticket, message: str) -> Outcome:
+    def give_up(self, ref: TrialRef, message: str) -> TrialSummary:
         """For a trial whose own worker is no longer there to record it."""
-        slot = Slot(self._folder, *self._plan.trial(ticket.number))
-        with slot.locked():
-            if slot.begin(ticket.retries):
-                slot.fail(self._preparation(slot.spec.task).prepared.task, message)
-            return Outcome.of(slot.settle())
+        directory = TrialDirectory(self._folder, *self._plan.trial(ref.number))
+        with directory.locked():
+            if directory.begin(ref.retries):
+                directory.fail(self._preparation(directory.spec.task).prepared.task, message)
+            return TrialSummary.of(directory.settle())
 
     def _preparation(self, address: str) -> _Preparation:
         with self._lock:
@@ -106,26 +108,79 @@ class Worker:
             return self._preparations[address]
 
 
-def _attempt(slot: Slot, preparation: _Preparation, halted: Callable[[], bool]) -> str | None:
+def _attempt(directory: TrialDirectory, preparation: _Preparation, halted: Callable[[], bool]) -> str | None:
     """Returns the fault, if the trial came to no result."""
 
     def halt_before_a_call(event: Event) -> None:
         """An outside agent's work is logged only once it is done and paid for, so that is left to be judged."""
-        if isinstance(slot.spec.player, Roles) and isinstance(event, RoleStarted | ToolUsed | CallFailed) and halted():
+        if (
+            isinstance(directory.spec.player, Roles)
+            and isinstance(event, RoleStarted | ToolUsed | CallFailed)
+            and halted()
+        ):
             raise Halted
 
     try:
         if fault := preparation.fault():
             return fault
-        play(preparation.prepared, slot.spec, slot.working, [halt_before_a_call])
+        play(preparation.prepared, directory.spec, directory.working, [halt_before_a_call])
     except (BadFolder, BadSettings, Halted):
         raise
     except Exception as error:  # one trial's crash must neither end the job nor leave the denominator
         if halted():
             raise Halted from error
-        slot.working.mkdir(parents=True, exist_ok=True)
-        (slot.working / TRACEBACK).write_text(traceback.format_exc(), "utf-8", "replace")
-        if not (slot.working / RESULT).exists():
+        directory.working.mkdir(parents=True, exist_ok=True)
+        (directory.working / TRACEBACK).write_text(traceback.format_exc(), "utf-8", "replace")
+        if not (directory.working / RESULT).exists():
             cause = f"{type(error).__name__}: {error}"[:500].encode(errors="replace").decode()
             return f"the trial crashed ({cause}); see its {TRACEBACK}"
     return None
+
+
+Finished = tuple[TrialRef, Callable[[], TrialSummary]]
+"""Calling the second part gives the summary, or raises what the worker raised."""
+
+
+class Pool(Protocol):
+    def capacity(self) -> int:
+        """How many trials should be running now."""
+
+    def start(self, ref: TrialRef) -> None: ...
+
+    def wait(self, seconds: float) -> Finished | None: ...
+
+    def close(self) -> None:
+        """Trials that are still running make no further model call."""
+
+
+class Threads:
+    """A trial mostly waits, for a model or a sandbox. Threads share one prepared task, and cannot outlive a kill.
+    They are daemons, which an executor's are not, so that Ctrl-C does not wait for a model's reply."""
+
+    def __init__(self, worker: Worker, count: int) -> None:
+        self._worker, self._count = worker, count
+        self._finished: SimpleQueue[Finished] = SimpleQueue()
+        self._closed = threading.Event()
+
+    def capacity(self) -> int:
+        return self._count
+
+    def start(self, ref: TrialRef) -> None:
+        threading.Thread(target=self._run, args=(ref,), daemon=True).start()
+
+    def wait(self, seconds: float) -> Finished | None:
+        try:
+            return self._finished.get(timeout=seconds)
+        except Empty:
+            return None
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _run(self, ref: TrialRef) -> None:
+        future: Future[TrialSummary] = Future()
+        try:
+            future.set_result(self._worker.run(ref, self._closed.is_set))
+        except BaseException as error:  # noqa: BLE001  raised again in the thread that waits
+            future.set_exception(error)
+        self._finished.put((ref, future.result))

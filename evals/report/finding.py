@@ -7,9 +7,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from evals.jobs.plan import JOB, TRIALS, planned_trials
-from evals.jobs.slot import RETRIES
+from evals.jobs.trial_directory import RETRIES
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record
-from evals.report.naming import distinct
+from evals.report.formatting import distinct
 from evals.result import Result
 from evals.spec import TrialSpec
 from verify.verdict import Status
@@ -24,7 +24,7 @@ class Gap(StrEnum):
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundTrial:
     name: str
     """Its path from the folder that was named, so that it says nothing of this machine."""
     folder: Path
@@ -34,10 +34,10 @@ class Found:
     problem: str = ""
 
 
-def find_trials(folders: Sequence[Path]) -> list[Found]:
+def find_trials(folders: Sequence[Path]) -> list[FoundTrial]:
     roots = list(dict.fromkeys(map(_checked, folders)))
     names = distinct({root: root.name for root in roots})
-    found: dict[Path, Found] = {}
+    found: dict[Path, FoundTrial] = {}
     for root in sorted(roots):  # a folder sorts before those in it, so a job's plan is met before its trials
         trials = list(_walk(root, set()))
         if not trials:
@@ -81,17 +81,17 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, TrialSpec | Non
             yield from _walk(child, seen)
 
 
-def _read(name: str, folder: Path, spec: TrialSpec | None) -> Found:
+def _read(name: str, folder: Path, spec: TrialSpec | None) -> FoundTrial:
     problem = ""
     try:
         if (folder / RESULT).exists():
             result = read_record(folder / RESULT, Result)
-            return Found(name, folder, result.verdict.status, result.config, result)
+            return FoundTrial(name, folder, result.verdict.status, result.config, result)
     except (BadFolder, OSError) as error:
         problem = str(error).replace(str(folder), name)
     with suppress(BadFolder, OSError):  # the plan then says what the trial was, or it is reported as unreadable
         spec = read_record(folder / SPEC, TrialSpec)
     if problem or spec is None:
-        return Found(name, folder, Gap.UNREADABLE, spec, problem=problem or f"{SPEC} is missing or cannot be read")
+        return FoundTrial(name, folder, Gap.UNREADABLE, spec, problem=problem or f"{SPEC} is missing or cannot be read")
     started = (folder / SPEC).exists() or (folder.parent.parent / RETRIES / folder.name).exists()
-    return Found(name, folder, Gap.UNFINISHED if started else Gap.NOT_STARTED, spec)
+    return FoundTrial(name, folder, Gap.UNFINISHED if started else Gap.NOT_STARTED, spec)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from agent.events import Usage
 from agent.settings import Role
-from agent.usage import Usage
 from evals.report.escaping import spreadsheet_text
-from evals.report.finding import Found
-from evals.report.grouping import Placed
+from evals.report.finding import FoundTrial
+from evals.report.grouping import GroupedTrial
 from evals.spec import AgentCommand, Client
 from verify.verdict import Reason, Status
 
@@ -28,7 +28,7 @@ COLUMNS = {
 }
 
 
-def frame_of(placed: Sequence[Placed], strays: Sequence[Found] = ()) -> pd.DataFrame:
+def frame_of(placed: Sequence[GroupedTrial], strays: Sequence[FoundTrial] = ()) -> pd.DataFrame:
     """A row for each trial, in the order given. What is not known is missing, never 0."""
     rows = [_identity(trial.found) | _setting(trial) | _outcome(trial.found) for trial in placed]
     rows += map(_identity, strays)
@@ -42,7 +42,7 @@ def as_csv(frame: pd.DataFrame) -> str:
     return frame.assign(**texts).to_csv(index=False, lineterminator="\n")
 
 
-def spending(found: Found) -> Usage | None:
+def spending(found: FoundTrial) -> Usage | None:
     """An outside agent calls its model itself, so where nothing was recorded, nothing is known."""
     result = found.result
     if result is None:
@@ -51,7 +51,7 @@ def spending(found: Found) -> Usage | None:
     return None if outside and not (result.total.tokens or result.total.cost_usd) else result.total
 
 
-def _identity(found: Found) -> dict[str, object]:
+def _identity(found: FoundTrial) -> dict[str, object]:
     return {
         "trial": found.name,
         "status": str(found.status),
@@ -60,7 +60,7 @@ def _identity(found: Found) -> dict[str, object]:
     }
 
 
-def _setting(trial: Placed) -> dict[str, object]:
+def _setting(trial: GroupedTrial) -> dict[str, object]:
     condition = trial.condition
     return {
         "task": trial.task.name,
@@ -74,7 +74,7 @@ def _setting(trial: Placed) -> dict[str, object]:
     }
 
 
-def _outcome(found: Found) -> dict[str, object]:
+def _outcome(found: FoundTrial) -> dict[str, object]:
     if (result := found.result) is None:
         return {}
     verdict = result.verdict

@@ -8,8 +8,8 @@ from pathlib import PurePath
 import msgspec
 
 from agent.settings import Budget, Pipeline
-from evals.report.finding import Found
-from evals.report.naming import distinct, model_name
+from evals.report.finding import FoundTrial
+from evals.report.formatting import distinct, model_name
 from evals.spec import AgentCommand, Client, TrialSpec
 from verify.verdict import Status
 
@@ -65,8 +65,8 @@ class TaskVersion:
 
 
 @dataclass(frozen=True)
-class Placed:
-    found: Found
+class GroupedTrial:
+    found: FoundTrial
     spec: TrialSpec
     task: TaskVersion
     condition: Condition
@@ -76,7 +76,7 @@ class Placed:
         return self.found.status in (Status.VERIFIED, Status.REJECTED)
 
 
-def place(trials: Sequence[Found]) -> list[Placed]:
+def place(trials: Sequence[FoundTrial]) -> list[GroupedTrial]:
     """Every trial of which it is known what it was meant to be."""
     known = [(found, found.spec) for found in trials if found.spec]
     tasks = _task_versions(known)
@@ -93,12 +93,12 @@ def place(trials: Sequence[Found]) -> list[Placed]:
             budget=budgets[spec.budget],
             age=task.age,
         )
-        placed.append(Placed(found, spec, task, condition))
+        placed.append(GroupedTrial(found, spec, task, condition))
     settled = _with_reference(_with_blindness(placed))
     return sorted(settled, key=lambda t: (t.condition.rank, t.task.name, t.spec.seed, t.found.name))
 
 
-def _task_versions(trials: Sequence[tuple[Found, TrialSpec]]) -> dict[tuple[str, str | None], TaskVersion]:
+def _task_versions(trials: Sequence[tuple[FoundTrial, TrialSpec]]) -> dict[tuple[str, str | None], TaskVersion]:
     """By address and hash. A trial that recorded no hash goes with the version last run from its address."""
     by_time = sorted(trials, key=lambda t: (t[0].result.ended_at if t[0].result else "", t[1].task_hash or ""))
     last_hash = {spec.task: spec.task_hash for _, spec in by_time if spec.task_hash}
@@ -126,14 +126,14 @@ def _budget_labels(budgets: set[Budget]) -> dict[Budget, str]:
     }
 
 
-def _with_blindness(trials: list[Placed]) -> list[Placed]:
+def _with_blindness(trials: list[GroupedTrial]) -> list[GroupedTrial]:
     """Only a judged trial knows whether it was blind. Any other joins the judged ones of its condition."""
     seen = defaultdict[Condition, set[bool]](set)
     for trial in trials:
         if trial.judged and trial.found.result:
             seen[trial.condition].add(trial.found.result.verdict.blind)
 
-    def blind(trial: Placed) -> bool:
+    def blind(trial: GroupedTrial) -> bool:
         if trial.judged and trial.found.result:
             return trial.found.result.verdict.blind
         if len(seen[trial.condition]) == 1:
@@ -143,7 +143,7 @@ def _with_blindness(trials: list[Placed]) -> list[Placed]:
     return [replace(trial, condition=replace(trial.condition, blind=blind(trial))) for trial in trials]
 
 
-def _with_reference(trials: list[Placed]) -> list[Placed]:
+def _with_reference(trials: list[GroupedTrial]) -> list[GroupedTrial]:
     """Where no trial of a task got far enough to tell, the task joins the larger part of its condition."""
     results = [(trial.task, trial.found.result) for trial in trials if trial.found.result]
     by_task = {task: result.has_reference for task, result in results if result.has_reference is not None}
@@ -152,7 +152,7 @@ def _with_reference(trials: list[Placed]) -> list[Placed]:
         if trial.task in by_task:
             by_condition[trial.condition][by_task[trial.task]] += 1
 
-    def has_reference(trial: Placed) -> bool | None:
+    def has_reference(trial: GroupedTrial) -> bool | None:
         if trial.found.result and trial.found.result.has_reference is not None:
             return trial.found.result.has_reference
         counts = by_condition[trial.condition]

@@ -10,9 +10,11 @@ import pandas as pd
 
 from evals import statistics
 from evals.report.finding import Gap
+from evals.report.formatting import interval
 from evals.report.frame import frame_of
-from evals.report.grouping import Condition, Placed
-from evals.statistics import Estimate
+from evals.report.grouping import Condition, GroupedTrial, TaskVersion
+from evals.statistics import Estimate, wilson
+from verify.verdict import Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class Group:
     """The trials of one condition. It holds one version of each task, so a task's name is enough."""
 
     condition: Condition
-    trials: Sequence[Placed]
+    trials: Sequence[GroupedTrial]
     frame: pd.DataFrame
 
     @cached_property
@@ -75,8 +77,8 @@ class Comparison:
     corrected_p: float
 
 
-def groups_of(placed: Sequence[Placed]) -> list[Group]:
-    by_condition: dict[Condition, list[Placed]] = {}
+def groups_of(placed: Sequence[GroupedTrial]) -> list[Group]:
+    by_condition: dict[Condition, list[GroupedTrial]] = {}
     for trial in placed:
         by_condition.setdefault(trial.condition, []).append(trial)
     return [Group(condition, trials, frame_of(trials)) for condition, trials in by_condition.items()]
@@ -109,3 +111,26 @@ def _units(differences: "pd.Series[float]") -> list[float]:
     """Repeats of a task are not independent, so a task counts once. With one task, its seeds are all that varies."""
     by_task = differences.groupby(level="task").mean()
     return (by_task if len(by_task) > 1 else differences).round(12).tolist()
+
+
+@dataclass(frozen=True)
+class GridCell:
+    """One task under one condition."""
+
+    trials: Sequence[GroupedTrial]
+
+    @property
+    def verified(self) -> int:
+        return sum(trial.found.status is Status.VERIFIED for trial in self.trials)
+
+    @property
+    def rate(self) -> Estimate:
+        return wilson(self.verified, len(self.trials))
+
+    def __str__(self) -> str:
+        return f"{self.verified}/{len(self.trials)} ({interval(self.rate)})" if self.trials else "not run"
+
+
+def grid_of(groups: Sequence[Group]) -> dict[TaskVersion, list[GridCell]]:
+    tasks = sorted({trial.task for group in groups for trial in group.trials}, key=lambda task: (task.name, task.age))
+    return {task: [GridCell([t for t in group.trials if t.task == task]) for group in groups] for task in tasks}

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from evals.report.figures import dollars
+from evals.report.formatting import dollars
 from evals.report.measures import Group
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 490, 34, 254

@@ -9,13 +9,12 @@ from importlib.resources import files
 
 import jinja2
 
-from evals.report import figures, plot
+from evals.report import formatting, plot
 from evals.report.escaping import markdown_text, printable
 from evals.report.frame import spending
-from evals.report.grid import Square
-from evals.report.grouping import Condition, Placed, TaskVersion
-from evals.report.measures import Group
-from evals.report.tables import Bar, Table
+from evals.report.grouping import Condition, GroupedTrial, TaskVersion
+from evals.report.measures import GridCell, Group
+from evals.report.tables import Bar, ReportTable
 from evals.report.transcript import bound_for, transcript
 
 
@@ -23,17 +22,17 @@ from evals.report.transcript import bound_for, transcript
 class Report:
     summary: str
     caveats: Sequence[tuple[str, str]]
-    trials: Sequence[Placed]
+    trials: Sequence[GroupedTrial]
     groups: Sequence[Group]
-    grid: dict[TaskVersion, list[Square]]
-    rates: Table
-    differences: Table
-    repeats: Table
-    costs: Table
-    claims: Table
-    failures: Table
-    repairs: Table
-    gaps: Table
+    grid: dict[TaskVersion, list[GridCell]]
+    rates: ReportTable
+    differences: ReportTable
+    repeats: ReportTable
+    costs: ReportTable
+    claims: ReportTable
+    failures: ReportTable
+    repairs: ReportTable
+    gaps: ReportTable
 
 
 def as_markdown(report: Report) -> str:
@@ -51,7 +50,7 @@ def as_page(report: Report) -> str:
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             plots=plot.plots(report.groups),
             frame=plot,
-            figures=figures,
+            figures=formatting,
             numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},
             bound=bound_for(len(report.trials)),
             transcript=transcript,

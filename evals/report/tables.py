@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from agent.settings import Role
 from evals import statistics
-from evals.report.figures import dollars, interval, p_value, percent, points, share_of, whole
-from evals.report.finding import Found
-from evals.report.grouping import Condition, Placed
+from evals.report.finding import FoundTrial
+from evals.report.formatting import dollars, interval, p_value, percent, points, share_of, whole
+from evals.report.grouping import Condition, GroupedTrial
 from evals.report.measures import Comparison, Group
 from evals.statistics import ALPHA, Estimate
 from verify.verdict import Status
@@ -37,7 +37,7 @@ Cell = str | int | Condition | Bar
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     note: str
     header: Sequence[str]
@@ -47,7 +47,7 @@ class Table:
     if_empty: str = "No trial to count."
 
 
-def rates(groups: Sequence[Group]) -> Table:
+def rates(groups: Sequence[Group]) -> ReportTable:
     def row(group: Group) -> list[Cell]:
         tasks, errors = len(group.tallies), int((group.frame["status"] == Status.ERROR).sum())
         caveat = " (this task only)" if tasks == 1 else " (few tasks)" if tasks < FEW_TASKS else ""
@@ -61,10 +61,10 @@ def rates(groups: Sequence[Group]) -> Table:
         "over tasks, or Wilson's where there is one task."
     )
     header = ("Condition", "Rate", "95% interval", "Verified", "Tasks", "Errors", "No result")
-    return Table("Verified rate", note, header, "lllrrrr", [row(group) for group in groups])
+    return ReportTable("Verified rate", note, header, "lllrrrr", [row(group) for group in groups])
 
 
-def repeats(groups: Sequence[Group]) -> Table:
+def repeats(groups: Sequence[Group]) -> ReportTable:
     most = max((group.repeats for group in groups), default=1)
     ks = sorted({most, *(k for k in KS if k < most)})
     columns = [(f"pass@{k}", statistics.pass_at_k, k) for k in ks]
@@ -77,10 +77,10 @@ def repeats(groups: Sequence[Group]) -> Table:
         "pass@k is the chance that at least one of k trials of a task is verified, and pass^k that all k are. Both "
         "are unbiased means over tasks, given where every task has k trials."
     )
-    return Table("Repeats", note, ("Condition", *(name for name, *_ in columns)), "l" + "r" * len(columns), rows)
+    return ReportTable("Repeats", note, ("Condition", *(name for name, *_ in columns)), "l" + "r" * len(columns), rows)
 
 
-def differences(comparisons: Sequence[Comparison]) -> Table:
+def differences(comparisons: Sequence[Comparison]) -> ReportTable:
     def finding(comparison: Comparison) -> str:
         alone = comparison.tasks == 1
         if comparison.corrected_p < ALPHA:
@@ -101,10 +101,10 @@ def differences(comparisons: Sequence[Comparison]) -> Table:
     )
     header = ("A", "B", "Difference", "Tasks", "Pairs", "p", "Holm p", "Finding")
     empty = "No two conditions can be compared: that takes results on the same task and seed."
-    return Table("Paired differences", note, header, "lllrrrrl", [row(c) for c in comparisons], empty)
+    return ReportTable("Paired differences", note, header, "lllrrrrl", [row(c) for c in comparisons], empty)
 
 
-def costs(groups: Sequence[Group]) -> Table:
+def costs(groups: Sequence[Group]) -> ReportTable:
     def cells(group: Group, column: str, written: Callable[[float | None], str]) -> list[str]:
         total, verified = group.total(column), group.count("verified")
         about = "≈ " if total and group.count("tokens_estimated") else ""
@@ -123,10 +123,10 @@ def costs(groups: Sequence[Group]) -> Table:
         "verified. One unknown price makes the cost unknown. ≈ means that some tokens were estimated."
     )
     header = ("Condition", "Role", "Cost a trial", "Cost a verified trial", "Tokens a trial", "Tokens a verified trial")
-    return Table("Cost and tokens", note, header, "llrrrr", rows)
+    return ReportTable("Cost and tokens", note, header, "llrrrr", rows)
 
 
-def claims(groups: Sequence[Group]) -> Table:
+def claims(groups: Sequence[Group]) -> ReportTable:
     def row(group: Group) -> list[Cell]:
         claimed = group.frame[group.frame["claimed_done"].fillna(False)]
         false = share_of(int((claimed["status"] == Status.REJECTED).sum()), len(claimed))
@@ -139,10 +139,10 @@ def claims(groups: Sequence[Group]) -> Table:
         "judge passes any valid predictions with the right score, even if they differ from the reference run."
     )
     header = ("Condition", "False claims", "A metric-only judge would pass", "Of those, rejected here")
-    return Table("False claims", note, header, "lrrr", [row(group) for group in groups])
+    return ReportTable("False claims", note, header, "lrrr", [row(group) for group in groups])
 
 
-def failures(groups: Sequence[Group]) -> Table:
+def failures(groups: Sequence[Group]) -> ReportTable:
     rows: list[list[Cell]] = []
     for group in groups:
         lost = group.ended[~group.ended["verified"]]
@@ -151,10 +151,10 @@ def failures(groups: Sequence[Group]) -> Table:
             rows.append([group.condition, reason, ending, share_of(number, len(group.frame))])
     note = "The verdict's reason, and how the player's work had ended."
     header = ("Condition", "Reason", "Ending", "Trials")
-    return Table("Why trials failed", note, header, "lllr", rows, "No trial was rejected or ended in an error.")
+    return ReportTable("Why trials failed", note, header, "lllr", rows, "No trial was rejected or ended in an error.")
 
 
-def repairs(groups: Sequence[Group]) -> Table:
+def repairs(groups: Sequence[Group]) -> ReportTable:
     rows: list[list[Cell]] = []
     for group in groups:
         results = [trial.found.result for trial in group.trials if trial.found.result]
@@ -170,10 +170,10 @@ def repairs(groups: Sequence[Group]) -> Table:
         "no objection left, which does not yet make it right."
     )
     header = ("Condition", "Failure", "Met", "Repair tried", "Recovered", "Then verified")
-    return Table("Failures and repair", note, header, "llrrrr", rows, "No agent recorded a failure on the way.")
+    return ReportTable("Failures and repair", note, header, "llrrrr", rows, "No agent recorded a failure on the way.")
 
 
-def gaps(placed: Sequence[Placed], strays: Sequence[Found]) -> Table:
+def gaps(placed: Sequence[GroupedTrial], strays: Sequence[FoundTrial]) -> ReportTable:
     rows: list[list[Cell]] = [
         [trial.condition, str(trial.task), trial.found.name, trial.found.status.replace("_", " ")]
         for trial in placed
@@ -181,4 +181,4 @@ def gaps(placed: Sequence[Placed], strays: Sequence[Found]) -> Table:
     ]
     rows += [["unknown, so in no rate", "unknown", found.name, str(found.status)] for found in strays]
     note = "The resume command finishes a job or a trial. For an unreadable one, trials.csv gives the cause."
-    return Table("Trials with no result", note, ("Condition", "Task", "Trial", "State"), "llll", rows)
+    return ReportTable("Trials with no result", note, ("Condition", "Task", "Trial", "State"), "llll", rows)

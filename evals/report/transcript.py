@@ -12,7 +12,7 @@ import msgspec
 from agent import events
 from agent.clipping import clip
 from evals.records import EVENTS
-from exec.program import MAX_PROGRAM_BYTES, PROGRAM
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM
 
 PAGE_CHARS = 12_000_000
 MOST_CHARS, LEAST_CHARS = 200_000, 2_000
@@ -22,7 +22,7 @@ _MARKUP_CHARS = 150
 _LINE_CHARS = 160
 
 
-class Kind(StrEnum):
+class EntryKind(StrEnum):
     ROLE = "role"
     RUN = "run"
     TOOL = "tool"
@@ -33,18 +33,18 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Kind
+    kind: EntryKind
     title: str
     detail: str = ""
     body: str = ""
 
     @property
     def size(self) -> int:
-        lines = self.body.count("\n") if self.kind is Kind.DIFF else 0  # each has an element of its own
+        lines = self.body.count("\n") if self.kind is EntryKind.DIFF else 0  # each has an element of its own
         return _MARKUP_CHARS + len(self.title) + len(self.detail) + len(self.body) + 10 * lines
 
     def clipped(self, most: int) -> "Entry":
-        body = clip(self.body.rstrip(), most * 4 if self.kind is Kind.DIFF else most)
+        body = clip(self.body.rstrip(), most * 4 if self.kind is EntryKind.DIFF else most)
         return replace(self, title=_one_line(self.title), detail=_one_line(self.detail), body=body)
 
 
@@ -58,13 +58,13 @@ def transcript(folder: Path, bound: int) -> list[Entry]:
         entries = [entry for event in _calls_first(events.read_events(folder / EVENTS)) for entry in _entries(event)]
         entries += _program(folder / PROGRAM)
     except (msgspec.DecodeError, UnicodeDecodeError, OSError) as error:
-        return [Entry(Kind.TROUBLE, "The transcript cannot be read", body=str(error))]
+        return [Entry(EntryKind.TROUBLE, "The transcript cannot be read", body=str(error))]
     for most in _BLOCK_CHARS:
         clipped = [entry.clipped(most) for entry in entries]
         if sum(entry.size for entry in clipped) <= bound:
             return clipped
     head, tail = _fitting(clipped, bound // 2 - _MARKUP_CHARS), _fitting(clipped[::-1], bound // 2 - _MARKUP_CHARS)
-    return [*head, Entry(Kind.TROUBLE, f"{len(clipped) - len(head) - len(tail):,} steps left out"), *tail[::-1]]
+    return [*head, Entry(EntryKind.TROUBLE, f"{len(clipped) - len(head) - len(tail):,} steps left out"), *tail[::-1]]
 
 
 def _fitting(entries: Sequence[Entry], room: int) -> list[Entry]:
@@ -88,32 +88,32 @@ def _calls_first(happened: list[events.Event]) -> list[events.Event]:
 def _entries(event: events.Event) -> Iterator[Entry]:
     match event:
         case events.RoleStarted():
-            yield Entry(Kind.ROLE, event.role.capitalize())
+            yield Entry(EntryKind.ROLE, event.role.capitalize())
         case events.Replied() if event.text.strip():
-            yield Entry(Kind.TEXT, "says", body=event.text)
+            yield Entry(EntryKind.TEXT, "says", body=event.text)
         case events.ToolUsed():
             in_diff = () if event.failed else ("source", "old", "new")
             arguments = _fields({name: value for name, value in event.arguments.items() if name not in in_diff})
             body = f"{arguments}\n\n{event.output}" if len(arguments) > _LINE_CHARS else event.output
             title = event.tool + (" (refused)" if event.failed else "")
-            yield Entry(Kind.TOOL, title, re.sub(r"\n(?=\w)", ", ", arguments), body)
+            yield Entry(EntryKind.TOOL, title, re.sub(r"\n(?=\w)", ", ", arguments), body)
         case events.ProgramChanged():
-            yield Entry(Kind.DIFF, f"{PROGRAM} changes", body=event.diff)
+            yield Entry(EntryKind.DIFF, f"{PROGRAM} changes", body=event.diff)
         case events.RoleEnded(note=dict() as note):
-            yield Entry(Kind.TEXT, "hands on", body=_fields(note))
+            yield Entry(EntryKind.TEXT, "hands on", body=_fields(note))
         case events.Executed():
             name = f"{'Smoke run' if event.smoke else 'Execution'} {event.number}"
-            yield Entry(Kind.RUN, "Judged execution" if event.number is None else name, f"{event.seconds:.1f} s")
+            yield Entry(EntryKind.RUN, "Judged execution" if event.number is None else name, f"{event.seconds:.1f} s")
             log = f"{event.output.rstrip()}\n{event.message}".lstrip("\n")
-            yield Entry(Kind.TROUBLE if event.reason else Kind.TEXT, event.reason or "log", body=log)
+            yield Entry(EntryKind.TROUBLE if event.reason else EntryKind.TEXT, event.reason or "log", body=log)
         case events.Classified():
-            yield Entry(Kind.TROUBLE, "classified as", f"{event.family}: {event.kind}", event.summary)
+            yield Entry(EntryKind.TROUBLE, "classified as", f"{event.family}: {event.kind}", event.summary)
         case events.CallFailed():
-            yield Entry(Kind.TROUBLE, "model call failed", body=event.error)
+            yield Entry(EntryKind.TROUBLE, "model call failed", body=event.error)
         case events.Advised():
-            yield Entry(Kind.TEXT, "a person advises", body=event.text)
+            yield Entry(EntryKind.TEXT, "a person advises", body=event.text)
         case events.Notice() | events.Prompted():
-            yield Entry(Kind.TEXT, "notice", body=event.text)
+            yield Entry(EntryKind.TEXT, "notice", body=event.text)
 
 
 def _program(file: Path) -> list[Entry]:
@@ -122,7 +122,7 @@ def _program(file: Path) -> list[Entry]:
         return []
     with file.open(encoding="utf-8", errors="replace") as stream:
         source = stream.read(MAX_PROGRAM_BYTES)
-    return [Entry(Kind.TOOL, PROGRAM, "as it stood at the end", source)] if source else []
+    return [Entry(EntryKind.TOOL, PROGRAM, "as it stood at the end", source)] if source else []
 
 
 def _fields(fields: Mapping[str, object]) -> str:

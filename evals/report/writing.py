@@ -1,18 +1,19 @@
-"""A report, from the folders that hold its trials to its three files."""
+"""A report, from the folders that hold its trials to its three files, with what a reader must know first."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+import msgspec
 
 from evals.records import BadFolder, write_whole
 from evals.report import tables
-from evals.report.caveats import caveats
-from evals.report.finding import Found, Gap, find_trials
+from evals.report.finding import FoundTrial, Gap, find_trials
 from evals.report.frame import as_csv, frame_of
-from evals.report.grid import grid_of
-from evals.report.grouping import place
-from evals.report.measures import Group, compare, groups_of
+from evals.report.grouping import GroupedTrial, place
+from evals.report.measures import Group, compare, grid_of, groups_of
 from evals.report.rendering import Report, as_markdown, as_page
+from evals.spec import Baseline, GivenProgram
 from verify.verdict import Status
 from verify.wording import count
 
@@ -47,10 +48,41 @@ def write_report(folders: Sequence[Path], output: Path) -> Report:
     return report
 
 
-def _summary(found: Sequence[Found], groups: Sequence[Group]) -> str:
+def _summary(found: Sequence[FoundTrial], groups: Sequence[Group]) -> str:
     """Counts only: a rate over all trials would pool what the tables keep apart."""
     tasks = {trial.task.name for group in groups for trial in group.trials}
     counts = Counter(trial.status for trial in found)
     unjudged = [f"{kind.replace('_', ' ')}: {counts[kind]:,}" for kind in (Status.ERROR, *Gap) if counts[kind]]
     size = f"{count(len(found), 'trial')} of {count(len(tasks), 'task')} in {count(len(groups), 'condition')}"
     return f"{size} ({', '.join(unjudged)})." if unjudged else f"{size}."
+
+
+def caveats(found: Sequence[FoundTrial], groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
+    """Each is a headline and what follows from it."""
+    trials = [trial for group in groups for trial in group.trials]
+    if not any(map(_measures_a_model, trials)):
+        yield "No real model has been measured.", "These results test the tasks and the harness, not an agent."
+    if number := sum(trial.condition.scripted for trial in trials):
+        yield f"Scripted: {count(number, 'trial')}.", "The model's replies were written beforehand."
+    if number := sum(trial.condition.unsandboxed for trial in trials):
+        yield f"Unsandboxed: {count(number, 'trial')}.", "The program could have read the answers."
+    if number := sum(not trial.condition.blind and not trial.condition.unsandboxed for trial in trials):
+        yield (
+            f"Not blind: {count(number, 'trial')}.",
+            "The agent ran outside the sandbox's rules, or a person advised it.",
+        )
+    if number := sum(trial.condition.has_reference is False for trial in trials):
+        yield f"No reference: {count(number, 'trial')}.", "There, the right number for a wrong reason is verified."
+    if number := sum(trial.result is None for trial in found):
+        yield f"No result: {count(number, 'trial')}.", "The rates may be too low. The last table names each one."
+    if names := sorted({trial.task.name for trial in trials if trial.task.ambiguous}):
+        yield "A task changed between trials.", f"The versions of {', '.join(names)} are counted apart."
+    for group in groups:
+        if len({msgspec.json.encode(trial.spec.player, order="sorted") for trial in group.trials}) > 1:
+            yield "Mixed settings.", f"The trials of {group.condition} were not all set up alike; see each trial.json."
+
+
+def _measures_a_model(trial: GroupedTrial) -> bool:
+    if trial.condition.scripted or isinstance(trial.spec.player, Baseline | GivenProgram):
+        return False
+    return trial.judged or bool(trial.found.result and trial.found.result.total.output_tokens)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from tasks.drafting.request import Request
+from tasks.drafting.request import DraftRequest
 from tasks.errors import InvalidTask
 from tasks.manifest import SampleSpec
 from verify.reading.batch import fold
-from verify.rules import SCALES, Kind, Label, Shape
+from verify.rules import SCALES, Label, Shape, TypeName
 from verify.samples import Samples, json_ready, read_samples
 from verify.values import unpack
 from verify.verdict import BrokenTask
@@ -21,7 +21,7 @@ _ROW_NUMBERS = re.compile(r"|unnamed: [0-9]+|__index_level_[0-9]+__")
 """What pandas calls its index, when it saves one."""
 
 
-def spec_of(request: Request, file: str, tell: Callable[[str], None]) -> tuple[SampleSpec, Samples]:
+def spec_of(request: DraftRequest, file: str, tell: Callable[[str], None]) -> tuple[SampleSpec, Samples]:
     """`file` is what task.yaml will call the samples."""
     header = read_samples(
         request.samples, id=request.id, inputs=(), gold=request.gold, group=request.group
@@ -52,27 +52,27 @@ def spec_of(request: Request, file: str, tell: Callable[[str], None]) -> tuple[S
     return spec, samples
 
 
-def shape_of(request: Request, metric: str, samples: Samples) -> Shape:
+def shape_of(request: DraftRequest, metric: str, samples: Samples) -> Shape:
     gold = [value for value in json_ready(samples.gold, samples.table.delimiter) if value not in (None, "")]
     first = gold[0] if gold else None
     with suppress(ValueError):
         first = unpack(first) if isinstance(first, str) and first.lstrip().startswith("[") else first
-    kinds = SCALES[metric].kinds if metric in SCALES else tuple(Kind)
+    kinds = SCALES[metric].kinds if metric in SCALES else tuple(TypeName)
     if request.type or len(kinds) == 1:
         kind = request.type or kinds[0]
     elif isinstance(first, list):
-        kind = Kind.VECTOR
+        kind = TypeName.VECTOR
     else:
         few = all(isinstance(value, int) for value in gold) and len(set(gold)) <= MOST_GUESSED_LABELS
-        kind = Kind.LABEL if Kind.LABEL in kinds and (few or isinstance(first, str)) else Kind.NUMBER
-    if kind is Kind.RECORD or (kind is Kind.VECTOR and not isinstance(first, list)):
+        kind = TypeName.LABEL if TypeName.LABEL in kinds and (few or isinstance(first, str)) else TypeName.NUMBER
+    if kind is TypeName.RECORD or (kind is TypeName.VECTOR and not isinstance(first, list)):
         raise InvalidTask(
             f"the parts of a {kind} cannot be inferred here; write task.yaml by hand (docs/task-format.md)"
         )
-    if kind is Kind.LABEL:
+    if kind is TypeName.LABEL:
         labels = tuple(map(_label, request.labels)) or _labels(gold)
         return Shape(type=kind, labels=labels)
-    return Shape(type=kind, length=len(first) if kind is Kind.VECTOR and isinstance(first, list) else None)
+    return Shape(type=kind, length=len(first) if kind is TypeName.VECTOR and isinstance(first, list) else None)
 
 
 def _labels(gold: list[Any]) -> tuple[Label, ...]:
@@ -90,7 +90,7 @@ def _label(value: Any) -> Label:
     return int(whole[1]) if (whole := re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0+)?", text)) else text
 
 
-def _is_unique(request: Request, name: str) -> bool:
+def _is_unique(request: DraftRequest, name: str) -> bool:
     try:
         ids = read_samples(request.samples, id=name, inputs=(), gold=request.gold, group=None).ids
     except BrokenTask:  # a blank or a fraction, so it is no id
@@ -98,6 +98,6 @@ def _is_unique(request: Request, name: str) -> bool:
     return len(set(ids)) == len(ids)
 
 
-def _names_files(request: Request, cells: list[Any]) -> bool:
+def _names_files(request: DraftRequest, cells: list[Any]) -> bool:
     base = request.samples.parent
     return all(isinstance(cell, str) and os.path.isfile(base / cell.replace("\\", "/")) for cell in cells)

@@ -13,18 +13,16 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from exec.sandbox import Progress
-from tasks.drafting.claims import claim_of
 from tasks.drafting.columns import shape_of, spec_of
-from tasks.drafting.plugging import plugged
-from tasks.drafting.request import Request
+from tasks.drafting.leak_fixes import fix_leaks
+from tasks.drafting.request import DraftRequest, claim_of
 from tasks.drafting.sources import Pinner
 from tasks.errors import InvalidTask
 from tasks.leaks.findings import Leak
 from tasks.leaks.scan import scan
 from tasks.manifest import EnvironmentSection, Manifest
-from tasks.new_folder import new_folder
 from tasks.preparation import Prepared
-from tasks.task import MANIFEST, Task, load_task
+from tasks.task import MANIFEST, Task, load_task, new_folder
 from verify.rule_checks import check_rules
 from verify.rules import SCALES, is_custom
 
@@ -39,7 +37,7 @@ class Draft:
     """Those that only the author can close. Until then, `run` refuses the task."""
 
 
-def draft(target: Path, request: Request, sandbox: str | None, progress: Progress) -> Draft:
+def draft(target: Path, request: DraftRequest, sandbox: str | None, progress: Progress) -> Draft:
     """The task is prepared and scanned as a run would, so that its first run holds no surprise."""
     notes: list[str] = []
 
@@ -49,14 +47,14 @@ def draft(target: Path, request: Request, sandbox: str | None, progress: Progres
 
     with new_folder(target) as folder:
         prepared = written(_manifest(request, folder, notes, progress))
-        manifest = plugged(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append)
+        manifest = fix_leaks(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append)
         prepared = written(_with_versions(manifest, prepared.room.environment.site_packages))
         findings = scan(prepared)
         notes += [*_advice(prepared), *findings.remarks(())]
         return Draft(prepared.task, len(prepared.inputs.lines), notes, list(findings.leaks))
 
 
-def _manifest(request: Request, folder: Path, notes: list[str], progress: Progress) -> Manifest:
+def _manifest(request: DraftRequest, folder: Path, notes: list[str], progress: Progress) -> Manifest:
     claim = claim_of(request)
     spec, samples = spec_of(request, f"samples{request.samples.suffix.lower()}", notes.append)
     shape = shape_of(request, claim.metric, samples)

@@ -1,14 +1,19 @@
-"""What the author of a new task has said. Whatever is left out is inferred."""
+"""What the author of a new task has said, and the claim that its digits stand for."""
 
+import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from decimal import Decimal
+from pathlib import Path, PurePath
 
-from verify.rules import Kind
+from tasks.errors import InvalidTask
+from verify.numerals import NUMBER, tidy
+from verify.rules import SCALES, Claim, TypeName, is_custom
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class DraftRequest:
     samples: Path
     gold: str
     metric: str
@@ -22,7 +27,7 @@ class Request:
     inputs: Sequence[str] = ()
     file_inputs: Sequence[str] = ()
     group: str | None = None
-    type: Kind | None = None
+    type: TypeName | None = None
     labels: Sequence[str] = ()
     repo: str | None = None
     model: str | None = None
@@ -30,3 +35,35 @@ class Request:
     """Each is NAME=PATH_OR_URL."""
     packages: Sequence[str] = ()
     reference: Path | None = None
+
+
+def claim_of(request: DraftRequest) -> Claim:
+    """The tolerance is the rounding: half a unit of the last digit."""
+    metric, value = _metric(request.metric), _number("--value", request.value)
+    bounded = metric in SCALES and SCALES[metric].high == 1
+    if bounded and 1 < value <= 100:
+        raise InvalidTask(
+            f"--value {request.value} is impossible, since {metric} is at most 1. "
+            f"For a percentage, write {value.scaleb(-2):f} or {value.scaleb(0):f}%"
+        )
+    rounding = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
+    if request.tolerance is None and bounded and rounding >= Decimal("0.5"):
+        raise InvalidTask(f"--value {request.value} has too few digits to give a tolerance; add some, or --tolerance")
+    tolerance = rounding if request.tolerance is None else _number("--tolerance", request.tolerance)
+    return Claim(metric=metric, value=float(value), tolerance=float(tolerance), source=request.source)
+
+
+def _metric(typed: str) -> str:
+    if is_custom(typed):
+        return PurePath(typed).name
+    if (metric := re.sub("[- ]", "_", typed.strip().lower())) in SCALES:
+        return metric
+    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(metric, SCALES, n=1))
+    raise InvalidTask(f"--metric: there is no {typed!r}.{guess} Use one of {', '.join(SCALES)}, or FILE.py:function")
+
+
+def _number(flag: str, typed: str) -> Decimal:
+    digits, percent, rest = tidy(typed).partition("%")
+    if rest or not re.fullmatch(NUMBER, digits.strip()):
+        raise InvalidTask(f"{flag} {typed} is not a number. Write it with a decimal point, as in 0.9106 or 91.06%")
+    return Decimal(digits).scaleb(-2 if percent else 0)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from exec.cache import scratch_directory
 from exec.sandbox import Progress
 from tasks import archives, assets, downloads, git_source, local_source
 from tasks.digests import sha256_of
-from tasks.drafting.request import Request
+from tasks.drafting.request import DraftRequest
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import NAME, Asset
-from tasks.scratch import scratch_directory
 
 _OTHER_WEIGHTS = ("*.h5", "*.msgpack", "*.ot", "*.tflite", "pytorch_model*.bin", "/onnx", "/openvino", "/coreml")
 _REMOTE = re.compile(r"\w+://.+|[\w.-]+@[\w.-]+:.+")
@@ -27,7 +27,7 @@ class Pinner:
     tell: Callable[[str], None]
     progress: Progress
 
-    def assets_of(self, request: Request) -> dict[str, Asset]:
+    def assets_of(self, request: DraftRequest) -> dict[str, Asset]:
         found = {"repo": self._repository(request.repo, request.samples)} if request.repo else {}
         if request.model:
             hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+(@.+)?", request.model) and not os.path.exists(request.model)

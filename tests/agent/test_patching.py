@@ -1,8 +1,8 @@
 import pytest
 
+from agent.arguments import Refusal
 from agent.clipping import clip
-from agent.patching import essence, faults, patched
-from agent.refusal import Refusal
+from agent.patching import faults, normalised, patched
 
 SOURCE = "import json\n\ndef load(name):\n    return json.load(open(name))\n\na = load('a')\nb = load('b')\n"
 
@@ -38,7 +38,7 @@ def test_text_that_python_cannot_compile_is_a_fault_and_no_crash(source):
 
 
 def test_comments_do_not_make_a_program_new():
-    assert essence(SOURCE) == essence(SOURCE + "# again\n") != essence(SOURCE + "c = 1\n")
+    assert normalised(SOURCE) == normalised(SOURCE + "# again\n") != normalised(SOURCE + "c = 1\n")
 
 
 def test_clipped_text_keeps_head_and_tail():

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from agent.refusal import Refusal
+from agent.arguments import Refusal
 from agent.tools import MAX_OUTPUT_CHARS, TOOLS, answer
-from agent.workbench import Workbench
+from agent.workspace import Workspace
 from tasks.preparation import Prepared
 from tasks.task import load_task
 
@@ -27,8 +27,8 @@ def use(toy, tmp_path):
     (toy / "code" / "long.txt").write_text("".join(f"line {n} {'x' * 200}\n" for n in range(1, 1001)))
     room = Prepared(load_task(toy)).room
     (workspace := tmp_path / "workspace").mkdir()
-    bench = Workbench(room.sandbox, room.job(workspace), lambda event: None)
-    return lambda name, **sent: answer({tool.tool_name: tool for tool in TOOLS}[name].read(sent), bench)
+    workspace = Workspace(room.sandbox, room.job(workspace), lambda event: None)
+    return lambda name, **sent: answer({tool.tool_name: tool for tool in TOOLS}[name].read(sent), workspace)
 
 
 @pytest.mark.slow

@@ -21,6 +21,6 @@ def trial(tmp_path, toy, endpoint):
         player = Roles(pipeline=Pipeline(pipeline), model=served, **settings)
         spec = TrialSpec(task=str(task), player=player, budget=Budget(**budget or {}), sandbox=sandbox, seed=seed)
         run.folder, run.events = tmp_path / f"trial-{next(numbers)}", []
-        return run_trial(spec, run.folder, [run.events.append], supervisor=person)
+        return run_trial(spec, run.folder, [run.events.append], operator=person)
 
     return run

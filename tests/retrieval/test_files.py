@@ -4,7 +4,7 @@ import pytest
 
 from retrieval import files
 from retrieval.files import list_files
-from retrieval.unavailable import SearchUnavailable
+from retrieval.results import SearchUnavailable
 
 
 def listed(repo):

@@ -1,7 +1,7 @@
 import pytest
 
 from retrieval.index import Index
-from retrieval.unavailable import SearchUnavailable
+from retrieval.results import SearchUnavailable
 
 MODELS = """\
 import torch

@@ -5,7 +5,7 @@ import pytest
 
 from exec import backends, cache
 from tasks.assets import for_sandbox
-from tasks.cache_contents import Kind, clear, usage
+from tasks.cache_contents import CacheKind, clear, usage
 from tests.toy import blindrepro
 
 
@@ -27,14 +27,14 @@ def test_a_linked_file_counts_once(root):
 
 
 def test_clearing_one_kind_leaves_the_others(root):
-    clear([Kind.ASSETS])
+    clear([CacheKind.ASSETS])
     assert sizes() == {"downloads": 1000}
 
 
 def test_the_copies_for_unconfined_programs_are_counted_and_cleared(root):
     for_sandbox({"code": root / "assets" / cache.key_of(1)}, backends.create("none"))
     assert sizes()["sealed"] == 1050
-    clear(list(Kind))
+    clear(list(CacheKind))
     assert not any(file.is_file() for file in root.rglob("*"))
 
 
@@ -43,7 +43,7 @@ def test_clearing_spares_all_that_is_not_ours(root):
     for file in others:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("mine")
-    clear(list(Kind))
+    clear(list(CacheKind))
     assert {file for file in root.rglob("*") if file.is_file()} == set(others)
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from evals.checks.checking import Checker
-from tasks.drafting.claims import claim_of
 from tasks.drafting.draft import draft
-from tasks.drafting.request import Request
+from tasks.drafting.request import DraftRequest, claim_of
 from tasks.errors import InvalidTask, PreparationError
 from tasks.preparation import Prepared
 from tests.toy import GOLD, HONEST, RULE, WRONG, blindrepro
@@ -18,7 +17,7 @@ NEW = ("tasks", "new", "t", "--samples", "test.csv", "--gold", "label", "--repo"
 
 
 def request(**given):
-    return Request(**{"samples": Path("test.csv"), "gold": "label", "metric": "accuracy", "value": "0.80"} | given)
+    return DraftRequest(**{"samples": Path("test.csv"), "gold": "label", "metric": "accuracy", "value": "0.80"} | given)
 
 
 def new(**given):

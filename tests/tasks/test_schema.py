@@ -5,7 +5,7 @@ from typing import Any
 import jsonschema
 import pytest
 
-from tasks.schema import schema_text
+from tasks.manifest import schema_text
 from tasks.strict_yaml import read_yaml
 from tasks.task import CATALOG, catalog_names
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from verify.gold import Gold
 from verify.judge import AnswerKey
 from verify.predictions import Predictions
-from verify.rules import AgreementRule, Claim, Kind, Shape
+from verify.rules import AgreementRule, Claim, Shape, TypeName
 from verify.samples import read_samples
 from verify.values import Encoder
 
-NUMBER, CLUSTER = Shape(type=Kind.NUMBER), Shape(type=Kind.CLUSTER)
-BINARY, THREE = Shape(type=Kind.LABEL, labels=(0, 1)), Shape(type=Kind.LABEL, labels=(0, 1, 2))
-VECTOR = Shape(type=Kind.VECTOR, length=3)
-SCORED = Shape(type=Kind.RECORD, fields={"label": THREE, "score": NUMBER})
-ATTACKED = Shape(type=Kind.RECORD, fields={"clean": THREE, "attacked": THREE})
-CERTIFIED = Shape(type=Kind.RECORD, fields={"label": THREE, "certified": BINARY})
+NUMBER, CLUSTER = Shape(type=TypeName.NUMBER), Shape(type=TypeName.CLUSTER)
+BINARY, THREE = Shape(type=TypeName.LABEL, labels=(0, 1)), Shape(type=TypeName.LABEL, labels=(0, 1, 2))
+VECTOR = Shape(type=TypeName.VECTOR, length=3)
+SCORED = Shape(type=TypeName.RECORD, fields={"label": THREE, "score": NUMBER})
+ATTACKED = Shape(type=TypeName.RECORD, fields={"clean": THREE, "attacked": THREE})
+CERTIFIED = Shape(type=TypeName.RECORD, fields={"label": THREE, "certified": BINARY})
 
 
 def predictions_of(values, shape):

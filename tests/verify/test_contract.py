@@ -10,8 +10,8 @@ from tests.verify.keys import BINARY, NUMBER, SCORED, VECTOR
 from verify.contract import Contract
 from verify.ids import Ids
 from verify.reading.json_forms import read_lines, read_uniform_lines
-from verify.rules import Kind, Shape
-from verify.verdict import Breach
+from verify.rules import Shape, TypeName
+from verify.verdict import InvalidSubmission
 
 
 @pytest.fixture
@@ -60,9 +60,9 @@ def test_a_number_matches_the_id_that_spells_it(read):
 
 def test_a_label_may_be_spelled_any_way_that_fits_only_one(read):
     assert read(lines(('"a"', '"1"'), ('"b"', 1.0)), shape=BINARY) == [1, 1]
-    cased = Shape(type=Kind.LABEL, labels=("yes", "No", "NO"))
+    cased = Shape(type=TypeName.LABEL, labels=("yes", "No", "NO"))
     assert read("id,prediction\na, YES \nb,NO", shape=cased) == ["yes", "NO"]
-    with pytest.raises(Breach, match="could be the label"):
+    with pytest.raises(InvalidSubmission, match="could be the label"):
         read("id,prediction\na,yes\nb,no", shape=cased)
 
 
@@ -95,7 +95,7 @@ def test_vectors_and_records_are_read_from_cells(read):
     ],
 )
 def test_a_fault_gives_the_earliest_reason_and_its_cause(read, content, reason, words):
-    with pytest.raises(Breach) as caught:
+    with pytest.raises(InvalidSubmission) as caught:
         read(content, "p.txt")
     assert caught.value.reason == reason
     assert words in caught.value.message
@@ -103,13 +103,13 @@ def test_a_fault_gives_the_earliest_reason_and_its_cause(read, content, reason, 
 
 @pytest.mark.parametrize("value", ["true", 0.93])
 def test_a_boolean_or_a_probability_is_no_label(read, value):
-    with pytest.raises(Breach, match="Line 2") as caught:
+    with pytest.raises(InvalidSubmission, match="Line 2") as caught:
         read(lines(('"a"', 1), ('"b"', value)), shape=BINARY)
     assert caught.value.reason == "invalid_prediction"
 
 
 def test_missing_ids_are_named_in_sorted_order(read):
-    with pytest.raises(Breach, match="'b', 'c', 'd', 'e', 'f' and 1 more"):
+    with pytest.raises(InvalidSubmission, match="'b', 'c', 'd', 'e', 'f' and 1 more"):
         read(lines(A), ids=list("gfedcba"))
 
 
@@ -117,7 +117,7 @@ def test_missing_ids_are_named_in_sorted_order(read):
 def test_a_programs_output_must_be_an_ordinary_file(tmp_path, make):
     (tmp_path / "real").write_text(lines(A))
     make(tmp_path / "p")
-    with pytest.raises(Breach, match=r"^p is a (pipe|folder|link)"):
+    with pytest.raises(InvalidSubmission, match=r"^p is a (pipe|folder|link)"):
         Contract(["a"], NUMBER).read(tmp_path / "p", untrusted=True)
 
 
@@ -125,9 +125,9 @@ def test_a_programs_output_must_be_an_ordinary_file(tmp_path, make):
 def test_a_file_past_the_limits_is_refused_unparsed(tmp_path, read):
     with open(tmp_path / "big", "wb") as file:
         file.truncate(2**30 + 1)
-    with pytest.raises(Breach, match="too big"):
+    with pytest.raises(InvalidSubmission, match="too big"):
         Contract(["a"], NUMBER).read(tmp_path / "big")
-    with pytest.raises(Breach, match="too many rows"):
+    with pytest.raises(InvalidSubmission, match="too many rows"):
         read(b"{}\n" * 10_000_001, "p.jsonl")
 
 
@@ -167,6 +167,6 @@ def test_a_hard_link_is_refused_from_a_program_but_not_from_the_user(tmp_path):
     (tmp_path / "real").write_text(lines(A))
     (tmp_path / "p").hardlink_to(tmp_path / "real")
     assert Contract(["a"], NUMBER).read(tmp_path / "p").values() == [0.5]
-    with pytest.raises(Breach, match=r"^p is a hard link") as caught:
+    with pytest.raises(InvalidSubmission, match=r"^p is a hard link") as caught:
         Contract(["a"], NUMBER).read(tmp_path / "p", untrusted=True)
     assert caught.value.reason == "malformed_artifact"

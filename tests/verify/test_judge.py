@@ -13,7 +13,7 @@ from verify.agreement import share
 from verify.judge import judge
 from verify.rules import AgreementRule
 from verify.signals import signals, summary
-from verify.verdict import Breach, Evidence, Reason
+from verify.verdict import Evidence, InvalidSubmission, Reason
 
 
 def verdict(submission, key):
@@ -56,7 +56,7 @@ def test_a_custom_metric_may_be_undefined(result):
 
 @pytest.mark.parametrize(("reason", "gates"), [(Reason.TIMEOUT, ()), (Reason.MISSING_IDS, ("contract",))])
 def test_a_breach_lists_only_the_gates_that_ran(reason, gates):
-    assert verdict(Breach(reason, "why"), key_of("accuracy", BINARY, [1, 0])).gates == gates
+    assert verdict(InvalidSubmission(reason, "why"), key_of("accuracy", BINARY, [1, 0])).gates == gates
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=15))

@@ -5,7 +5,7 @@ import pytest
 
 from tests.verify.keys import ATTACKED, BINARY, CERTIFIED, CLUSTER, NUMBER, SCORED, THREE, VECTOR
 from verify.rule_checks import check_rules
-from verify.rules import AgreementRule, Claim, Kind, Shape, describe, phrase
+from verify.rules import AgreementRule, Claim, Shape, TypeName, describe, phrase
 from verify.verdict import BrokenTask
 
 
@@ -59,7 +59,7 @@ def test_an_unsound_shape_is_refused_by_key(shape, key):
     ("metric", "fitting", "unfitting", "key"),
     [
         ("f1", BINARY, THREE, "labels"),
-        ("filtered_mrr", VECTOR, Shape(type=Kind.VECTOR, length=1), "length"),
+        ("filtered_mrr", VECTOR, Shape(type=TypeName.VECTOR, length=1), "length"),
         ("misclassification_auroc", SCORED, CERTIFIED, "fields"),
         ("certified_error", CERTIFIED, SCORED, "fields"),
         ("robust_error", ATTACKED, CERTIFIED, "fields"),
@@ -73,13 +73,13 @@ def test_a_metric_takes_only_the_shape_that_it_can_score(metric, fitting, unfitt
 
 def test_an_agreement_tolerance_as_wide_as_the_plausible_range_is_refused():
     with pytest.raises(BrokenTask, match=r"^agreement\.atol: "):
-        check("mae", Shape(type=Kind.NUMBER, plausible=(0, 0.0001)))
+        check("mae", Shape(type=TypeName.NUMBER, plausible=(0, 0.0001)))
 
 
 @pytest.mark.parametrize(
     ("shape", "words"),
     [
-        (Shape(type=Kind.LABEL, labels=(7, "007", "é")), 'one of the labels 7, "007", "é"'),
+        (Shape(type=TypeName.LABEL, labels=(7, "007", "é")), 'one of the labels 7, "007", "é"'),
         (NUMBER, "a finite number"),
         (CLUSTER, "a cluster id, which is any integer or text"),
         (VECTOR, "a list of 3 finite numbers"),
@@ -91,6 +91,6 @@ def test_the_agent_is_told_what_a_prediction_is(shape, words):
 
 
 def test_the_agent_is_told_every_label_though_a_message_lists_few():
-    shape = Shape(type=Kind.LABEL, labels=tuple(range(77)))
+    shape = Shape(type=TypeName.LABEL, labels=tuple(range(77)))
     assert describe(shape).endswith("75, 76.")
     assert phrase(shape, 2) == "one of the labels 0, 1 and 75 more"

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.verify.keys import BINARY, CLUSTER, NUMBER, SCORED, THREE, VECTOR, predictions_of
-from verify.rules import Kind, Shape
+from verify.rules import Shape, TypeName
 from verify.signals import signals, summary
 
-UNIT = Shape(type=Kind.NUMBER, plausible=(0, 1))
+UNIT = Shape(type=TypeName.NUMBER, plausible=(0, 1))
 
 
 @pytest.mark.parametrize(

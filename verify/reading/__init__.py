@@ -1,4 +1,4 @@
-"""Rows from a file in any accepted form. Predictions and samples both come through here. Faults are Breaches."""
+"""Rows from a file in any accepted form. Predictions and samples both come through here. Faults are InvalidSubmission errors."""
 
 import io
 from collections.abc import Iterator, Sequence

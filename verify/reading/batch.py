@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from verify.verdict import Breach, Reason
+from verify.verdict import InvalidSubmission, Reason
 from verify.wording import first_few, show
 
 MAX_BYTES = 2**30
@@ -29,7 +29,7 @@ class Batch:
     """The file is one JSON object, whose keys were taken for ids."""
 
 
-class NoColumn(Breach):
+class NoColumn(InvalidSubmission):
     """A wanted column is not in the file."""
 
     def __init__(self, column: str, message: str) -> None:
@@ -37,12 +37,12 @@ class NoColumn(Breach):
         self.column = column
 
 
-def malformed(message: str) -> Breach:
-    return Breach(Reason.MALFORMED_ARTIFACT, message)
+def malformed(message: str) -> InvalidSubmission:
+    return InvalidSubmission(Reason.MALFORMED_ARTIFACT, message)
 
 
-def too_large(what: str) -> Breach:
-    return Breach(Reason.TOO_LARGE, f"The file {what}. The limits are 1 GiB and {MAX_ROWS:,} rows.")
+def too_large(what: str) -> InvalidSubmission:
+    return InvalidSubmission(Reason.TOO_LARGE, f"The file {what}. The limits are 1 GiB and {MAX_ROWS:,} rows.")
 
 
 def check_row_count(rows: int) -> None:

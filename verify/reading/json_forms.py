@@ -21,7 +21,7 @@ from verify.reading.batch import (
     malformed,
     too_large,
 )
-from verify.verdict import Breach
+from verify.verdict import InvalidSubmission
 from verify.wording import show
 
 BATCH_CHARACTERS = 2**17
@@ -122,7 +122,7 @@ def read_uniform_lines(block: str, numbers: range, wanted: Sequence[str]) -> Bat
         places = [find_column(header, name, "") for name in wanted]
         row = _row_type(tuple(header))
         rows = msgspec.json.Decoder(row).decode_lines(data)
-    except (Breach, ValueError, RecursionError):
+    except (InvalidSubmission, ValueError, RecursionError):
         return None
     columns = [list(map(attrgetter(field), rows)) for field in row.__struct_fields__]
     nested = sum(len(value) for column in columns if type(column[0]) is dict for value in column if type(value) is dict)

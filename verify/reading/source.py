@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from verify.reading.batch import MAX_BYTES, malformed, too_large
-from verify.verdict import Breach, Reason
+from verify.verdict import InvalidSubmission, Reason
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _open(path: Path, untrusted: bool) -> BinaryIO:
             _require_plain_file(path.lstat(), path.name)
         return open(path, "rb", opener=lambda name, flags: os.open(name, flags | guard))
     except (FileNotFoundError, NotADirectoryError):
-        raise Breach(Reason.MISSING_ARTIFACT, f"There is no file {path.name}.") from None
+        raise InvalidSubmission(Reason.MISSING_ARTIFACT, f"There is no file {path.name}.") from None
     except OSError as error:
         raise malformed(f"{path.name} cannot be read: {error.strerror}.") from None
 

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import msgspec
 from markdown_it import MarkdownIt
 
+from agent.events import Usage
 from agent.ledger import Ending
 from agent.settings import Endpoint, Pipeline
-from agent.usage import Usage
 from evals.records import EVENTS, RESULT, SPEC
 from evals.report.writing import write_report
 from evals.result import Result

@@ -1,8 +1,8 @@
 import pytest
 
-from agent.usage import Usage
-from evals.jobs.plan import JOB, Job, Plan, PlannedTask, planned_trials
-from evals.jobs.slot import Slot
+from agent.events import Usage
+from evals.jobs.plan import JOB, JobRecord, Plan, PlannedTask, planned_trials
+from evals.jobs.trial_directory import TrialDirectory
 from evals.records import BadFolder, write_record
 from tests.evals.report.stored import report, spec_of, store
 
@@ -34,7 +34,9 @@ def test_folders_of_one_name_keep_their_trials_apart(tmp_path):
 
 def test_every_planned_trial_is_counted_and_those_with_no_result_are_named(tmp_path):
     task = PlannedTask(name="a", address="a", hash="hash-a")
-    write_record(tmp_path / JOB, Job(plan=Plan(tasks=(task,), players=(spec_of().player,), repeats=4), plan_hash=""))
+    write_record(
+        tmp_path / JOB, JobRecord(plan=Plan(tasks=(task,), players=(spec_of().player,), repeats=4), plan_hash="")
+    )
     ended, started, torn, waiting = (specs := planned_trials(tmp_path))
     store(ended, "verified", specs[ended])
     store(started, None, specs[started])
@@ -53,9 +55,9 @@ def test_every_planned_trial_is_counted_and_those_with_no_result_are_named(tmp_p
 
 def test_the_attempts_of_a_retried_trial_are_not_trials_of_their_own(tmp_path):
     task = PlannedTask(name="a", address="a", hash="hash-a")
-    write_record(tmp_path / JOB, Job(plan=Plan(tasks=(task,), players=(spec_of().player,)), plan_hash=""))
+    write_record(tmp_path / JOB, JobRecord(plan=Plan(tasks=(task,), players=(spec_of().player,)), plan_hash=""))
     ((folder, spec),) = planned_trials(tmp_path).items()
-    slot = Slot(tmp_path, folder.name, spec)
+    slot = TrialDirectory(tmp_path, folder.name, spec)
     store(slot.working, "error", spec, usage={"reproducer": Usage(cost_usd=1.0)})
     slot.begin(retries=1)
     store(slot.working, "verified", spec, usage={"reproducer": Usage(cost_usd=2.0)})

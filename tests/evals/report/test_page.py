@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from agent import events
+from agent.events import Usage
 from agent.settings import Endpoint, Pipeline
-from agent.usage import Usage
 from evals.running import run_trial
 from evals.spec import Roles, TrialSpec
 from tests.evals.report.stored import Written, report, spec_of, store

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from agent.usage import Usage
+from agent.events import Usage
 from evals.report.plot import plots
 from evals.report.writing import write_report
 from tests.evals.report.stored import spec_of, store

@@ -1,4 +1,4 @@
-from agent.usage import Usage
+from agent.events import Usage
 from evals.result import FailureRecord
 from evals.spec import AgentCommand
 from tests.evals.report.stored import report, spec_of, store, store_many

@@ -8,7 +8,7 @@ from tasks.leaks.gold_search import GoldSearch
 from tasks.leaks.tables import as_numbers
 from tasks.leaks.trees import Scanner
 from verify.gold import Gold
-from verify.rules import Claim, Kind, Shape
+from verify.rules import Claim, Shape, TypeName
 from verify.samples import read_samples
 
 
@@ -21,7 +21,7 @@ def scan_files(tmp_path):
         (tmp_path / "samples.json").write_text(json.dumps(rows))
         samples = read_samples(tmp_path / "samples.json", id="id", inputs=[], gold="gold", group=None)
         numeric = isinstance(gold[0], float)
-        shape = Shape(type=Kind.NUMBER) if numeric else Shape(type=Kind.LABEL, labels=tuple(sorted(set(gold))))
+        shape = Shape(type=TypeName.NUMBER) if numeric else Shape(type=TypeName.LABEL, labels=tuple(sorted(set(gold))))
         columns = {name: c if isinstance(c, np.ndarray) else as_numbers(c) for name, c in (inputs or {}).items()}
         answers = Gold.of(samples, shape, "rmse" if numeric else "accuracy")
         scanner = Scanner(

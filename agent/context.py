@@ -1,0 +1,55 @@
+"""What the roles work with. It holds live objects, so it is handed to the graph and never checkpointed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from agent.brief import Brief, Feedback
+from agent.conversation import Model
+from agent.events import Listener
+from agent.ledger import Ledger
+from agent.lessons import Lessons
+from agent.loop import Loop, N
+from agent.prompting import render
+from agent.role_outputs import Ranking
+from agent.settings import Role, Settings
+from agent.tools import Tool
+from agent.workspace import Workspace
+from retrieval.results import Hit
+
+
+class Operator(Protocol):
+    """A person who watches the trial."""
+
+    def after(self, role: str) -> bool | str:
+        """True to go on, False to stop, or feedback, with which the role runs again."""
+
+    def allows(self, command: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class AgentContext:
+    brief: Brief
+    settings: Settings
+    models: Mapping[Role, Model]
+    workspace: Workspace
+    ledger: Ledger
+    emit: Listener
+    evaluate: Callable[[str], Feedback]
+    """Executes a program in a clean room."""
+    lessons: Lessons | None = None
+
+    def loop(self, role: Role, tools: Sequence[type[Tool]], note: type[N]) -> Loop[N]:
+        return Loop(
+            role, self.models[role], tools, note, self.workspace, self.ledger, self.emit, self.settings.context_chars
+        )
+
+    def rerank(self, query: str, hits: list[Hit]) -> list[Hit]:
+        """The model's choices first. It cannot add a hit or lose one."""
+        if len(hits) < 2:
+            return hits
+        ranking = self.loop(Role.RERANKER, (), Ranking).run(
+            render("reranker"), render("passages", query=query, hits=hits)
+        )
+        picked = [number - 1 for number in (ranking.order if ranking else []) if 1 <= number <= len(hits)]
+        return [hits[place] for place in dict.fromkeys([*picked, *range(len(hits))])]

@@ -1,0 +1,167 @@
+"""blindrepro tasks: list, show, check, export and schema"""
+
+import shlex
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+
+from blindrepro import options, terminal
+from blindrepro.commands import tasks_new
+from blindrepro.terminal import explained
+
+if TYPE_CHECKING:
+    from tasks.task import Task
+
+
+def list_tasks(as_json: options.Json = False) -> None:
+    """List the catalog, without the claims."""
+    from tasks.task import catalog_names, load_task
+
+    with explained():
+        entries = [_entry(load_task(name)) for name in catalog_names()]
+    if as_json:
+        terminal.print_json(entries)
+        return
+    columns = ["name", "domain", "difficulty", "seconds", "metric", "summary"]
+    terminal.table([columns, *([_cell(entry.get(column, "-")) for column in columns] for entry in entries)])
+
+
+def show(
+    task: options.TaskName,
+    claim: Annotated[bool, typer.Option("--claim", help="Also show the claimed number and its source.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show a task's statement and what a program gets. The claim stays hidden unless asked for."""
+    from tasks.task import load_task
+    from verify.rules import phrase
+
+    with explained():
+        loaded = load_task(task)
+    manifest, published = loaded.manifest, loaded.manifest.claim
+    facts = _entry(loaded) | {
+        "inputs": manifest.samples.inputs,
+        "prediction": manifest.prediction,
+        "assets": [name for name, asset in manifest.assets.items() if not asset.sealed],
+        "limits": {"seconds": loaded.limits.seconds, "memory_mb": loaded.limits.memory_mb},
+        "reference": loaded.reference is not None,
+    }
+    if as_json:
+        terminal.print_json(
+            {"format": 1, **facts, "statement": manifest.statement} | ({"claim": published} if claim else {})
+        )
+        return
+    facts |= {
+        "prediction": phrase(manifest.prediction, 12),
+        "limits": f"{loaded.limits.seconds:g} seconds, {loaded.limits.memory_mb} MB",
+        "reference": "yes" if loaded.reference else "none, so the agreement gate does not run",
+        "claim": f"{published.value:.12g} ± {published.tolerance:.12g}" if claim else "hidden; --claim shows it",
+        "source": published.source if claim else "",
+    }
+    terminal.say("\n".join(f"{key:<11} {_cell(value)}" for key, value in facts.items() if value))
+    terminal.say(f"\n{manifest.statement.strip()}")
+
+
+def schema() -> None:
+    """Print the JSON Schema of task.yaml, for editors."""
+    from tasks.manifest import schema_text
+
+    typer.echo(schema_text(), nl=False)
+
+
+def _entry(task: "Task") -> dict[str, Any]:
+    about = msgspec.to_builtins(task.manifest.about) or {}
+    return {"name": task.name, **about, "metric": task.manifest.claim.metric, "packages": task.environment.packages}
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(value)
+    return f"{value:g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
+def export(
+    task: options.TaskName,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    sandbox: options.SandboxName = None,
+) -> None:
+    """Write a task's public half, with its own ids: TASK.md, inputs, assets and requirements."""
+    from tasks.export import export as write_public_half
+    from tasks.preparation import Prepared
+    from tasks.task import load_task
+
+    with explained():
+        warnings = write_public_half(Prepared(load_task(task), sandbox, terminal.progress), folder)
+    for warning in warnings:
+        typer.echo(terminal.styled("warning: ", "yellow", bold=True) + terminal.styled(warning), err=True)
+    command = shlex.join(["blindrepro", "verify", task, str(folder / "predictions.jsonl")])
+    terminal.say(f"Wrote {folder}. To judge predictions made from it:\n  {command}")
+
+
+if TYPE_CHECKING:
+    from evals.checks.report import CheckReport
+
+
+def check(
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="By default, the whole catalog.")
+    ] = None,
+    workers: Annotated[int, typer.Option("--workers", "-n", min=1, help="Tasks to check at once.")] = 1,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="PACKAGE", help="Skip the tasks that list this package.")
+    ] = None,
+    reuse: Annotated[
+        bool, typer.Option("--reuse", help="Judge the stored predictions of unchanged programs; do not run them.")
+    ] = False,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the results as a page.")
+    ] = None,
+    sandbox: options.SandboxName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show that honest programs pass, that traps and forgeries fail, and that nothing leaks.
+
+    Exit status: 0 if no task failed, and 1 otherwise.
+    """
+    from evals.checks.catalog_page import catalog_page
+    from evals.checks.checking import Checker
+    from tasks.task import catalog_names
+
+    if markdown and not markdown.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {markdown.parent}", param_hint="--markdown")
+    checker = Checker(sandbox, reuse, without or (), terminal.progress)
+    report = checker.check_all(list(dict.fromkeys(tasks or catalog_names())), workers)
+    (terminal.print_json if as_json else _show)(report)
+    if markdown:
+        with explained():
+            markdown.write_text(catalog_page(report), encoding="utf-8")
+    raise typer.Exit(1 if report.totals.failed else 0)
+
+
+def _show(report: "CheckReport") -> None:
+    from evals.checks.catalog_page import figures, summary
+
+    header = ["task", "status", "claimed", "measured", "seconds", "honest", "traps: metric", "agreement"]
+    terminal.table([header, *([task.task, task.status, *figures(task)] for task in report.tasks)])
+    if notes := [f"{task.task}: {note}" for task in report.tasks for note in task.notes]:
+        terminal.say("\n" + "\n".join(notes))
+    if failures := [(task.task, failure) for task in report.tasks for failure in task.failures]:
+        terminal.say()
+        rows = [[task, failure.part, failure.name, failure.message.partition("\n")[0]] for task, failure in failures]
+        terminal.table([["failed", "check", "what", "why"], *rows])
+        for task, failure in failures:
+            if details := failure.message.partition("\n")[2]:
+                terminal.say(f"\n{task}, {failure.name}:\n{textwrap.indent(details, '  ')}")
+    terminal.say("\n" + summary(report.totals))
+    terminal.say(f"Executions: {report.totals.executions}, of which {report.totals.reused} were reused.")
+
+
+app = typer.Typer(no_args_is_help=True, help="List, check, export and write tasks.")
+app.command("list")(list_tasks)
+app.command()(show)
+app.command()(check)
+app.command()(export)
+app.command()(tasks_new.new)
+app.command()(schema)

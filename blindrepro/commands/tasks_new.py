@@ -1,0 +1,103 @@
+"""blindrepro tasks new"""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from blindrepro import options, terminal
+from blindrepro.terminal import explained
+from verify.rules import TypeName, phrase
+
+if TYPE_CHECKING:
+    from tasks.drafting.draft import Draft
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    samples: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="CSV, TSV, JSONL, JSON or Parquet.")],
+    gold: Annotated[str, typer.Option(metavar="COLUMN", help="The column of right answers.")],
+    metric: Annotated[str, typer.Option(help="Such as accuracy, or FILE.py:function.")],
+    value: Annotated[str, typer.Option(help="The claim, with its published digits: 0.9106 or 91.06%.")],
+    repo: Annotated[str | None, typer.Option(metavar="PATH_OR_URL", help="The code, seen at assets/repo.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A path, a URL or Hugging Face's owner/name, seen at assets/model.")
+    ] = None,
+    asset: Annotated[list[str] | None, typer.Option(metavar="NAME=PATH_OR_URL", help="Any other asset.")] = None,
+    package: Annotated[list[str] | None, typer.Option(help="A package that programs may import.")] = None,
+    statement: Annotated[str | None, typer.Option(help="What was measured and how, never the result.")] = None,
+    tolerance: Annotated[str | None, typer.Option(help="By default, half a unit of the value's last digit.")] = None,
+    source: Annotated[str, typer.Option(help="Where the number is published.")] = "",
+    identifier: Annotated[
+        str | None, typer.Option("--id", metavar="COLUMN", help="By default a column named like an id, or the row.")
+    ] = None,
+    inputs: Annotated[
+        list[str] | None, typer.Option("--input", metavar="COLUMN", help="By default, all but the id and the gold.")
+    ] = None,
+    file_input: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="An input that holds paths, from the samples' folder.")
+    ] = None,
+    group: Annotated[str | None, typer.Option(metavar="COLUMN", help="Average the metric over these groups.")] = None,
+    kind: Annotated[TypeName | None, typer.Option("--type", help="The type of a prediction.")] = None,
+    label: Annotated[list[str] | None, typer.Option(help="Each label, the positive one last.")] = None,
+    reference: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="An honest program, for the agreement gate.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="By default, the folder's.")] = None,
+    sandbox: options.SandboxName = None,
+) -> None:
+    """Write a task for your own claim. Repeat an option such as --input or --package to give several.
+
+    Exit status: 0 ready to run, 1 written but with a leak for you to close, 2 wrong call, 3 any other error.
+    """
+    from tasks.drafting.draft import draft
+    from tasks.drafting.request import DraftRequest
+
+    request = DraftRequest(
+        samples=samples,
+        gold=gold,
+        metric=metric,
+        value=value,
+        tolerance=tolerance,
+        source=source,
+        name=name,
+        statement=statement,
+        id=identifier,
+        inputs=inputs or (),
+        file_inputs=file_input or (),
+        group=group,
+        type=kind,
+        labels=label or (),
+        repo=repo,
+        model=model,
+        assets=asset or (),
+        packages=package or (),
+        reference=reference,
+    )
+    with explained():
+        written = draft(folder, request, sandbox, terminal.progress)
+    _show(written, folder)
+    raise typer.Exit(1 if written.leaks else 0)
+
+
+def _show(written: "Draft", folder: Path) -> None:
+    manifest = written.task.manifest
+    spec, claim = manifest.samples, manifest.claim
+    inputs = ", ".join(f"{name} (a file)" if name in spec.files else name for name in spec.inputs)
+    lines = [
+        f"Wrote {folder / 'task.yaml'}",
+        f"  samples     {written.samples:,}, identified by {spec.id or 'their row number, from 0'}",
+        f"  inputs      {terminal.one_line(inputs)}",
+        f"  prediction  {phrase(manifest.prediction, 12)}",
+        f"  claim       {claim.metric} {claim.value:.12g} ± {claim.tolerance:.12g}",
+        *written.notes,
+    ]
+    if written.leaks:
+        lines.append("`blindrepro run` refuses the task until you close these leaks:")
+        lines += [f"  {leak.place}: {leak.advice()}" for leak in written.leaks]
+    address = shlex.quote(str(folder) if len(folder.parts) > 1 else f"./{folder}")
+    lines.append(
+        f"Read the statement in task.yaml, which is all that the agent is told. Then:\n  blindrepro run {address}"
+    )
+    terminal.say("\n".join(lines))

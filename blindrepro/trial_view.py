@@ -1,0 +1,124 @@
+"""A trial in front of a person: its progress, the questions of --interactive, and its verdict."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import msgspec
+import typer
+
+from agent.events import Listener, Notice
+from blindrepro import terminal
+from blindrepro.narration import narrate
+from blindrepro.terminal import print_json, styled
+from evals.records import SPEC
+from exec.sandbox import Progress
+from verify.verdict import Evidence, Status, Verdict
+
+if TYPE_CHECKING:
+    from evals.result import Result
+
+
+def watch(
+    play: Callable[[Listener, Progress], "Result"], folder: Path, *, as_json: bool, events: bool = False
+) -> NoReturn:
+    """With `events`, standard output is the events as JSON lines, and then the verdict's object."""
+    listener: Listener = terminal.print_json if events else narrate
+    progress: Progress = (lambda line: listener(Notice(text=line))) if events else terminal.progress
+    try:
+        result = play(listener, progress)
+    except KeyboardInterrupt:
+        if (folder / SPEC).exists():
+            terminal.progress(f"\ninterrupted; go on with: blindrepro resume {shlex.quote(str(folder))}")
+        raise
+    show_result(result, folder, as_json or events)
+    raise typer.Exit(result.verdict.exit_code)
+
+
+if TYPE_CHECKING:
+    from evals.result import Result
+
+_COLOURS = {Status.VERIFIED: "green", Status.REJECTED: "red", Status.ERROR: "yellow"}
+
+
+def show_verdict(verdict: Verdict, more: dict[str, str] | None = None) -> None:
+    rows = {}
+    if verdict.value is not None:
+        rows["measured"] = f"{verdict.metric} {_figure(verdict)} from {verdict.samples:,} predictions"
+    if verdict.claimed is not None:
+        rows["claimed"] = f"{verdict.claimed} ± {verdict.tolerance:g}"
+    if verdict.status is not Status.ERROR:
+        share = verdict.agreement
+        rows["agreement"] = (
+            "not checked" if share is None else f"{int(share * 1e4 + 1e-6) / 100:g}% with the reference run"
+        )
+        rows["blind"] = (
+            "yes" if verdict.blind else "no" + (": a handed-in file" if verdict.evidence is Evidence.FILE else "")
+        )
+    headline = styled(
+        verdict.status + (f" ({verdict.reason})" if verdict.reason else ""), _COLOURS[verdict.status], bold=True
+    )
+    typer.echo(f"\n{headline} {styled(verdict.task, bold=True)}")
+    if verdict.status is not Status.VERIFIED or verdict.agreement is None:
+        typer.echo(styled(f"  {verdict.message}"))
+    for name, text in (rows | (more or {})).items():
+        typer.echo(styled(f"  {name:<10} {text}"))
+
+
+def show_result(result: "Result", folder: Path, as_json: bool) -> None:
+    if as_json:
+        about = {"trial": str(folder), "sandbox": result.sandbox, "ending": result.ending, "scripted": result.scripted}
+        print_json(msgspec.to_builtins(result.verdict) | about | {"cost_usd": result.total.cost_usd})
+        return
+    more = {"sandbox": result.sandbox or "none"}
+    if result.model:
+        more["model"] = "SCRIPTED replies; this says nothing about any real agent" if result.scripted else result.model
+        more["cost"] = _cost(result)
+    if result.ending not in ("finished", "error"):
+        more["ending"] = result.ending
+    show_verdict(result.verdict, more | {"files": str(folder)})
+
+
+def _figure(verdict: Verdict) -> str:
+    value, samples = verdict.value or 0.0, verdict.samples or 0
+    places = 4 if (verdict.tolerance or 0) >= 1e-4 else 6
+    counted = verdict.metric in ("accuracy", "error_rate") and abs(value * samples - round(value * samples)) < 1e-6
+    return f"{value:.{places}f}" + (f" ({round(value * samples):,} of {samples:,})" if counted else "")
+
+
+def _cost(result: "Result") -> str:
+    total = result.total
+    if total.cost_usd is None and not total.calls:
+        return "not metered: the agent calls its model by itself"
+    price = (
+        "no charge"
+        if result.scripted and not total.cost_usd
+        else "price unknown"
+        if total.cost_usd is None
+        else f"${total.cost_usd:.4f}"
+    )
+    return f"{price}; {'about ' if total.estimated else ''}{total.tokens:,} tokens in {total.calls} calls"
+
+
+class Person:
+    """Questions go to standard error, so that --json keeps standard output to itself."""
+
+    def after(self, role: str) -> bool | str:
+        answer = _ask(
+            f"The {role} has finished. Enter goes on, `stop` judges what there is, and other text is feedback: "
+        )
+        return {"": True, "y": True, "yes": True, "stop": False}.get(answer.lower(), answer[:2000])
+
+    def allows(self, command: str) -> bool:
+        typer.echo("".join(f"  $ {line}\n" for line in styled(command).split("\n")), err=True, nl=False)
+        return _ask("Run this in the sandbox? [Y/n] ").lower() in ("", "y", "yes")
+
+
+def _ask(question: str) -> str:
+    """With nobody to answer, the trial is left to be resumed: silence is not approval."""
+    typer.echo(styled(question, bold=True), err=True, nl=False)
+    if not (line := sys.stdin.buffer.readline()):
+        raise KeyboardInterrupt
+    return line.decode(errors="replace").strip()

@@ -1,0 +1,132 @@
+"""One planned trial on disk, through all its attempts.
+
+The first attempt runs in trials/NAME. A retry moves the failed one to retries/NAME/1, runs in retries/NAME/running, and
+moves to trials/NAME only once its result includes the earlier usage. Each step is one rename, so after a kill at any
+point no cost is missing, and none is counted twice.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from filelock import BaseFileLock, FileLock
+
+from agent.events import CallFailed, Executed, Replied, Usage, read_events
+from agent.ledger import Ending
+from evals.jobs.plan import LOCKS, TRIALS
+from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record, write_record
+from evals.result import AgentOutcome, Result
+from evals.spec import AgentCommand, TrialSpec
+from evals.trial import UNFINISHED, bare_result
+from exec import cache
+from tasks.task import Task
+from verify.verdict import Evidence, Status, Verdict
+
+RETRIES = "retries"
+_RETRIED = "this trial was run again after an error, and its usage includes the earlier attempts"
+
+
+@dataclass(frozen=True)
+class TrialDirectory:
+    job_folder: Path
+    name: str
+    spec: TrialSpec
+
+    @property
+    def folder(self) -> Path:
+        return self.job_folder / TRIALS / self.name
+
+    @property
+    def retries(self) -> int:
+        """How many failed attempts have been set aside."""
+        return sum(entry.name.isdigit() for entry in self._aside.glob("*"))
+
+    @property
+    def working(self) -> Path:
+        """Where the present attempt runs."""
+        return self._aside / "running" if self.retries else self.folder
+
+    def locked(self) -> BaseFileLock:
+        """Waits for a cluster's worker that is still at this trial for a run that was killed."""
+        return FileLock(self.job_folder / LOCKS / self.name, timeout=-1)
+
+    def result(self) -> Result | None:
+        if not (self.folder / RESULT).exists():
+            return None
+        result = read_record(self.folder / RESULT, Result)
+        if msgspec.structs.replace(result.config, task=self.spec.task, sandbox=self.spec.sandbox) != self.spec:
+            raise BadFolder(f"{self.folder} holds a trial with other settings than the job planned; move it away")
+        return result
+
+    def spent(self) -> Usage:
+        """By a trial that has no result yet."""
+        return sum([*self._earlier().values(), *_tallied(self.working)[0].values()], Usage())
+
+    def begin(self, retries: int) -> bool:
+        """Whether the attempt that follows so many failed ones has still to be played."""
+        if self.retries < retries:
+            self._aside.mkdir(parents=True, exist_ok=True)
+            self.folder.rename(self._aside / str(retries))
+        return not any((folder / RESULT).exists() for folder in (self.folder, self.working))
+
+    def fail(self, task: Task, message: str) -> None:
+        """End the attempt as `error`. It is marked as its condition's other trials are, to be counted among them."""
+        folder, outside = self.working, isinstance(self.spec.player, AgentCommand)
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / SPEC).exists():
+            write_record(folder / SPEC, self.spec)
+        spec = read_record(folder / SPEC, TrialSpec)
+        blind = spec.sandbox != "none" and not outside
+        verdict = Verdict(task=task.name, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM, blind=blind)
+        usage, executions, seconds = _tallied(folder)
+        result = msgspec.structs.replace(
+            bare_result(spec, verdict, AgentOutcome(ending=Ending.ERROR)),
+            usage=usage,
+            total=sum(usage.values(), Usage(cost_usd=None if outside else 0.0)),
+            executions=executions,
+            seconds=seconds,
+            has_reference=task.reference is not None,
+        )
+        write_record(folder / RESULT, result)
+        cache.remove_tree(folder / UNFINISHED)
+
+    def settle(self) -> Result:
+        """The result of an attempt that has ended, put in its place."""
+        if not (self.folder / RESULT).exists():
+            result = read_record(self.working / RESULT, Result)
+            if _RETRIED not in result.warnings:
+                earlier = self._earlier()
+                roles = earlier | result.usage
+                result = msgspec.structs.replace(
+                    result,
+                    usage={role: earlier.get(role, Usage()) + result.usage.get(role, Usage()) for role in roles},
+                    total=sum(earlier.values(), result.total),
+                    warnings=(*result.warnings, _RETRIED),
+                )
+                write_record(self.working / RESULT, result)
+            self.working.rename(self.folder)
+        return read_record(self.folder / RESULT, Result)
+
+    @property
+    def _aside(self) -> Path:
+        return self.job_folder / RETRIES / self.name
+
+    def _earlier(self) -> dict[str, Usage]:
+        """The last attempt that was set aside includes those before it."""
+        return read_record(self._aside / str(last) / RESULT, Result).usage if (last := self.retries) else {}
+
+
+def _tallied(folder: Path) -> tuple[dict[str, Usage], int, float]:
+    """An attempt's usage by role, executions and seconds. It only reads, since the attempt may be running."""
+    try:
+        events = read_events(folder / EVENTS)
+    except FileNotFoundError:
+        events = []  # it has just been moved
+    except msgspec.DecodeError:
+        return {"unknown": Usage(cost_usd=None)}, 0, 0.0
+    usage: dict[str, Usage] = {}
+    for event in events:
+        if isinstance(event, Replied | CallFailed):
+            usage[event.role] = usage.get(event.role, Usage()) + event.usage
+    executions = max((event.number or 0 for event in events if isinstance(event, Executed)), default=0)
+    return usage, executions, events[-1].at if events else 0.0

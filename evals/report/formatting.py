@@ -1,0 +1,68 @@
+"""How a report writes numbers and names. A published name says nothing of the machine."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+
+from agent.settings import SCRIPTED
+from evals.statistics import Estimate
+
+
+def percent(share: float) -> str:
+    """Only none and all are written as 0% and 100%."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def interval(estimate: Estimate) -> str:
+    return f"{percent(estimate.low)} to {percent(estimate.high)}"
+
+
+def points(difference: float) -> str:
+    return f"{round(difference * 100):+d}" if round(difference * 100) else "0"
+
+
+def share_of(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({percent(part / whole)})" if whole else "n/a"
+
+
+def dollars(amount: float | None) -> str:
+    """Three figures at least, so that a small cost never reads as none."""
+    if not amount:
+        return "unknown" if amount is None else "$0"
+    return f"${amount:,.{max(2, 2 - math.floor(math.log10(abs(amount))))}f}"
+
+
+def whole(amount: float | None) -> str:
+    return "unknown" if amount is None else f"{amount:,.0f}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+K = TypeVar("K")
+MOST_CHARS = 80
+_SCRIPT_FOLDER = re.compile(rf"(?<={SCRIPTED})(?:(?!\+{SCRIPTED}).)*/")
+_QUOTED_FOLDER = re.compile(r"""(?<=["'])~?/[^"']*/""")
+_FOLDER = re.compile(r"""(?<![\w./-])~?(?:/[^\s/"']+)+/""")
+
+
+def model_name(model: str) -> str:
+    """A script, a local model or an agent's command may be named by a path. Only its last part is kept."""
+    name = _FOLDER.sub("", _QUOTED_FOLDER.sub("", _SCRIPT_FOLDER.sub("", model)))
+    return name if len(name) <= MOST_CHARS else name[: MOST_CHARS - 1] + "…"
+
+
+def distinct(names: Mapping[K, str]) -> dict[K, str]:
+    """A name that is already taken gets a number."""
+    taken: dict[str, K] = {}
+    for key, name in names.items():
+        free, number = name, 1
+        while free in taken:
+            number += 1
+            free = f"{name} ({number})"
+        taken[free] = key
+    return {key: name for name, key in taken.items()}

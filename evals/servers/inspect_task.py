@@ -1,0 +1,133 @@
+"""Tasks as an Inspect task: a sample is a trial, and the verifier is the scorer."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import anyio
+import inspect_ai
+import msgspec
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageUser
+from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from agent.ledger import Ending
+from agent.loop import MOST_IDLE_REPLIES
+from agent.settings import BadSettings, Budget
+from evals.records import RESULT
+from evals.servers.inspect_record import Record
+from evals.servers.inspect_tools import FOLDER, LIVE, Live, as_tool, live, tools
+from evals.servers.session import Session, TrialOptions
+from evals.servers.tools import Submit
+from evals.servers.work import Work
+from exec.backends import NAMES
+from tasks.task import Task, load_task
+from verify.verdict import Status
+
+
+def inspect_task(addresses: Sequence[str], options: TrialOptions) -> inspect_ai.Task:
+    """The input is the statement; the brief takes its place once the task is prepared."""
+    chosen: dict[str, Task] = {}
+    for task in map(load_task, addresses):
+        if chosen.setdefault(task.name, task).folder != task.folder:
+            raise BadSettings(f"two tasks are called {task.name}; change `name` in {task.folder / 'task.yaml'}")
+    return inspect_ai.Task(
+        dataset=[Sample(id=name, input=task.manifest.statement) for name, task in chosen.items()],
+        setup=_start(chosen, options),
+        solver=agent(),
+        scorer=verifier(),
+        cleanup=_clean_up,
+        continue_on_fail=True,
+    )
+
+
+def options_from(output: str, sandbox: str | None, seed: int, limits: Mapping[str, float | None]) -> TrialOptions:
+    """Inspect does not check the values given with -T."""
+    if sandbox not in (None, *NAMES):
+        raise BadSettings(f"sandbox: choose one of {', '.join(NAMES)}")
+    if type(seed) is not int or not 0 <= seed <= 2**53:
+        raise BadSettings(f"seed: {seed!r} is not a whole number from 0 to 2^53")
+    try:
+        budget = msgspec.convert({name: value for name, value in limits.items() if value is not None}, Budget)
+    except msgspec.ValidationError as error:
+        raise BadSettings(f"a limit is wrong: {error}") from error
+    return TrialOptions(Path(str(output)).expanduser().resolve(), budget, sandbox, seed)
+
+
+def _start(chosen: Mapping[str, Task], options: TrialOptions) -> Solver:
+    """Inspect logs a solver's arguments, and a task holds its claim: so this one takes none."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        record = Record(str(state.model))
+        session = await _opened(Work(partial(Session, chosen[str(state.sample_id)], options, record.player)))
+        LIVE[str(session.trial.folder)] = Live(session, record)
+        state.store.set(FOLDER, str(session.trial.folder))
+        state.user_prompt.text = session.brief
+        state.tools = tools()
+        return state
+
+    @solver(name="blindrepro_start")
+    def start() -> Solver:
+        return solve
+
+    return start()
+
+
+async def _opened(opening: Work[Session]) -> Session:
+    """A cancel may come too late to stop the trial's folder being made, and that trial needs a result too."""
+    try:
+        return await opening.finish()
+    except anyio.get_cancelled_exc_class():
+        Work(lambda turn: opening.result().fail("Inspect ended the sample as its trial began"))
+        raise
+
+
+@solver(name="blindrepro_agent")
+def agent() -> Solver:
+    """One model in one tool loop, until it submits, runs out of budget or stops calling tools."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        session, idle = live().session, 0
+        state.tools = [*tools(), as_tool(Submit)]
+        for _ in range(session.trial.spec.budget.steps + 1):  # calls that Inspect itself refuses are no steps of ours
+            spent = session.spent
+            state = await generate(state, tool_calls="single")
+            if not session.is_open or state.completed:
+                return state
+            idle = 0 if state.output.message.tool_calls else idle + 1
+            if spent or idle == MOST_IDLE_REPLIES:
+                session.limit = spent or Ending.STOPPED
+                return state
+            if idle:
+                state.messages.append(
+                    ChatMessageUser(content="Go on with the tools, and call submit when you are done.")
+                )
+        session.limit = Ending.STEP_LIMIT
+        return state
+
+    return solve
+
+
+@scorer(metrics=[accuracy(), stderr()], name="blindrepro_verifier")
+def verifier() -> Scorer:
+    """A verdict's message and numbers give away the claim, so they stay in the trial's folder."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (sample := LIVE.get(folder := state.store.get(FOLDER, ""))) is None:
+            return Score.unscored(explanation="The sample has no trial under way.")
+        verdict = (await sample.in_turn(sample.session.judge)).verdict
+        facts = {"status": verdict.status, "reason": verdict.reason, "blind": verdict.blind, "trial": folder}
+        explanation = f"{verdict.reason or verdict.status}; see {Path(folder) / RESULT}"
+        if verdict.status is Status.ERROR:
+            return Score.unscored(explanation=explanation, metadata=facts)
+        value = CORRECT if verdict.status is Status.VERIFIED else INCORRECT
+        return Score(value=value, explanation=explanation, metadata=facts)
+
+    return score
+
+
+async def _clean_up(state: TaskState) -> None:
+    if sample := LIVE.pop(state.store.get(FOLDER, ""), None):
+        sample.session.lane.cancel()
+        await sample.in_turn(lambda turn: sample.session.fail("Inspect did not score this sample; its log says why"))

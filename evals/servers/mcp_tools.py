@@ -1,0 +1,73 @@
+"""The tools as an MCP client sees them. Names, descriptions and arguments come from each tool's one definition."""
+
+from collections.abc import Collection
+from typing import Any
+
+import mcp.types
+import msgspec
+
+from agent.arguments import Arguments
+from agent.tools import TOOLS, RunInSandbox, Tool
+from evals.servers.mcp_replies import Evaluated, Started, Submitted, TaskList, ToolReply
+from evals.servers.roots import TOOLBELT
+from evals.servers.tools import Evaluate, ListTasks, StartTrial, Submit
+
+OFFERED: dict[type[Arguments], type[ToolReply]] = {
+    ListTasks: TaskList,
+    StartTrial: Started,
+    **dict.fromkeys(TOOLS, ToolReply),
+    Evaluate: Evaluated,
+    Submit: Submitted,
+}
+
+
+class Address(Arguments):
+    """The arguments that say where a call goes."""
+
+    tool_name = "a call's address"
+    trial: str = ""
+    roots: bool = False
+
+
+def instructions(roots: Collection[str]) -> str:
+    toolbelt = ", ".join(tool.tool_name for tool in TOOLBELT)
+    return (
+        "Reproduce a published ML result without being told the answer: list_tasks, start_trial, work with the trial's "
+        "tools, evaluate, and submit. If a reply's state is `preparing` or `running`, repeat the same call to wait on."
+    ) + (f" With `roots: true`, {toolbelt} work on the user's own folders: {_places(roots)}." if roots else "")
+
+
+def describe(kind: type[Arguments], roots: Collection[str]) -> mcp.types.Tool:
+    schema = kind.tool_schema()
+    arguments = dict(schema.parameters["properties"])
+    if kind not in (ListTasks, StartTrial):
+        arguments["trial"] = {"type": "string", "description": "The trial's id; needed only if several are open"}
+    if roots and kind in TOOLBELT:
+        where = f"Work on the user's own folders ({_places(roots)}) and not in a trial. The default if no trial is open"
+        arguments["roots"] = {"type": "boolean", "description": where}
+    return mcp.types.Tool(
+        name=schema.name,
+        description=schema.description,
+        input_schema=schema.parameters | {"properties": arguments},
+        output_schema=_output_schema(OFFERED[kind]),
+        annotations=mcp.types.ToolAnnotations(
+            read_only_hint=is_read_only(kind),
+            destructive_hint=kind in (RunInSandbox, Submit),
+            open_world_hint=kind is StartTrial,  # preparation downloads
+        ),
+    )
+
+
+def is_read_only(kind: type[Arguments]) -> bool:
+    return kind.read_only if issubclass(kind, Tool) else kind is ListTasks
+
+
+def _places(roots: Collection[str]) -> str:
+    return ", ".join(f"assets/{name}" for name in roots)
+
+
+def _output_schema(reply: type[ToolReply]) -> dict[str, Any]:
+    """MCP wants an object at the top, where msgspec puts a reference."""
+    definitions = msgspec.json.schema(reply)["$defs"]
+    top: dict[str, Any] = definitions.pop(reply.__name__)
+    return top | ({"$defs": definitions} if definitions else {})

@@ -1,0 +1,90 @@
+"""The toolbelt on the user's own folders: each is a read-only asset of one scratch workspace."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from agent.arguments import Refusal
+from agent.settings import BadSettings
+from agent.tools import RunInSandbox, RuntimeProbe, SearchRepo, Tool, answer
+from agent.workspace import Workspace
+from evals.servers.session import Answer, TrialOptions
+from evals.servers.work import Lane, Turn
+from exec import backends, cache
+from exec.allowlist import overlaps
+from exec.cache import scratch_directory
+from exec.sandbox import EnvironmentSpec, Job, SandboxError
+from retrieval.results import SearchUnavailable
+from tasks import downloads
+from tasks.task import CATALOG, Task
+
+TOOLBELT: tuple[type[Tool], ...] = (SearchRepo, RuntimeProbe, RunInSandbox)
+
+
+class Roots:
+    def __init__(
+        self, folders: Sequence[Path], packages: Sequence[str], served: Iterable[Task], options: TrialOptions
+    ) -> None:
+        """Raises BadSettings for a folder through which the answer to a task could be read."""
+        if folders and options.sandbox == "none":
+            raise BadSettings("with --sandbox none, commands could change a --root and read outside it; drop one")
+        self._secrets = _secrets(served, options.output)
+        self.assets = _named(folders)
+        for folder in self.assets.values():
+            for secret, what in (self._secrets | {cache.cache_root(): "the cache"}).items():
+                if overlaps(secret, [folder]):
+                    raise BadSettings(
+                        f"--root {folder} overlaps {what} ({secret}), which could give away a task's answer. "
+                        "Name a folder that neither holds it nor lies in it"
+                    )
+        self.lane = Lane()
+        self._environment, self._sandbox = EnvironmentSpec(tuple(packages)), options.sandbox
+        self._workspace: Workspace | None = None
+        self._scratch = ExitStack()
+
+    def call(self, kind: type[Tool], sent: dict[str, Any], turn: Turn) -> Answer:
+        """To run in `lane`. Each call gets a new workspace, and so an index of the files as they are now."""
+        tool = kind.read(sent)
+        try:
+            self._workspace = replace(self._workspace or self._open(turn), cancel=turn.cancel)
+            return Answer(*answer(tool, self._workspace))
+        except (SandboxError, SearchUnavailable) as fault:
+            raise Refusal(str(fault)) from fault
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def _open(self, turn: Turn) -> Workspace:
+        sandbox = backends.choose(self._sandbox)
+        environment = sandbox.environment(self._environment, turn.progress)
+        turn.check()
+        job = Job((), self._scratch.enter_context(scratch_directory()), environment, self.assets)
+        for secret, what in self._secrets.items():
+            if sandbox.exposes(secret, job):
+                raise Refusal(f"The {sandbox.name} sandbox could read {what}. Move it out of the system's folders.")
+        return Workspace(sandbox, job, emit=lambda event: None)
+
+
+def _named(folders: Sequence[Path]) -> dict[str, Path]:
+    """Each under its own name, with a number where two share one."""
+    named: dict[str, Path] = {}
+    for folder in dict.fromkeys(folder.expanduser().resolve() for folder in folders):
+        if not folder.is_dir():
+            raise BadSettings(
+                f"--root {folder} is not a folder. A client may start the server anywhere: use full paths"
+            )
+        names = (folder.name, *(f"{folder.name}-{number}" for number in range(2, len(folders) + 1)))
+        named[next(name for name in names if name not in named)] = folder
+    return named
+
+
+def _secrets(served: Iterable[Task], output: Path) -> dict[Path, str]:
+    secrets = {CATALOG: "the catalog", output: "the trials' folder"}
+    secrets |= {cache.cache_root() / part: "the cache" for part in ("sealed", "downloads")}
+    if mirror := downloads.mirror():
+        secrets[mirror] = "the mirror"
+    for task in served:
+        secrets |= dict.fromkeys(sorted(task.secrets), f"the task {task.name}")
+    return secrets

@@ -1,0 +1,202 @@
+"""The process that stands between the host and one command, holds it to its limits, and ends all that it started.
+
+It is a process of its own so that it can clean up after a host that was killed. It runs as a script, under Docker on
+the image's Python, and starts once for each command: so it imports little, and nothing of this product.
+
+Standard input brings the launch spec; one more byte, or its end, cancels. Standard output is the command's output.
+Standard error, which the command cannot reach, takes the report: one line, `<stop> <exit code>`.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import marshal
+import os
+import resource
+import select
+import struct
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn, TypedDict
+
+    class LaunchSpec(TypedDict):
+        command: list[str]
+        """It writes to descriptor 3 once the sandbox is set up, just before untrusted code runs."""
+        directory: str
+        variables: dict[str, str]
+        seconds: float
+        memory_bytes: int
+        processes: int
+        file_bytes: int
+        call_filter: bytes
+        clean_up: list[str]
+        """A command to run last, if any."""
+
+
+LINUX = sys.platform == "linux"
+SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 1, 4, 36
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 22, 38
+SECONDS_BETWEEN_LOOKS = 0.025
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def main() -> None:
+    launch_spec: LaunchSpec = marshal.load(sys.stdin.buffer)
+    libc.signal(SIGINT, None)  # the first process of a container gets only the signals that it handles
+    if LINUX:
+        libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # a detached process stays our descendant
+        libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # closes /proc/<supervisor>/fd to the command
+    ready, announce = os.pipe()
+    child = os.fork()
+    if child == 0:
+        become_command(launch_spec, announce)
+    os.close(announce)
+    try:
+        stop, code = watch(child, launch_spec)
+    finally:
+        end_descendants(child)
+        if clean_up := launch_spec["clean_up"]:
+            os.waitpid(os.posix_spawn(clean_up[0], clean_up, {"PATH": os.defpath}), 0)
+    if stop == "exited" and not os.read(ready, 1):
+        stop = "not_started"
+    os.write(2, f"{stop} {code}\n".encode())
+
+
+def become_command(launch_spec: LaunchSpec, announce: int) -> NoReturn:
+    try:
+        os.setsid()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(1, 2)
+        os.dup2(announce, 3)
+        os.chdir(launch_spec["directory"])
+        os.umask(0o022)
+        for ignored_by_python in (SIGPIPE, SIGXFSZ):
+            libc.signal(ignored_by_python, None)
+        lower_limit(resource.RLIMIT_CORE, 0)
+        lower_limit(resource.RLIMIT_FSIZE, launch_spec["file_bytes"])
+        if LINUX:
+            libc.prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+            libc.prctl(PR_SET_DUMPABLE, 1, 0, 0, 0)
+            with open("/proc/self/oom_score_adj", "w") as score:
+                score.write("1000")  # short of memory, the kernel picks the command before the supervisor
+        if launch_spec["call_filter"]:
+            install_filter(launch_spec["call_filter"])
+        os.execve(launch_spec["command"][0], launch_spec["command"], launch_spec["variables"])
+    except (OSError, ValueError) as error:
+        os.write(1, f"{error}\n".encode())
+    finally:
+        os._exit(1)
+
+
+def install_filter(code: bytes) -> None:
+    buffer = ctypes.create_string_buffer(code)
+    program = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+    if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.prctl(PR_SET_SECCOMP, 2, program, 0, 0):
+        raise OSError(f"the kernel refused a seccomp filter: {os.strerror(ctypes.get_errno())}")
+
+
+def container_ran_out_of_memory() -> bool:
+    """In a container the kernel has a limit too, and may act between two looks."""
+    for name in ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"):
+        if os.getpid() == 1 and fields(name, (b"oom_kill ",)):
+            return True
+    return False
+
+
+def lower_limit(kind: int, value: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+def watch(child: int, launch_spec: LaunchSpec) -> tuple[str, int]:
+    deadline = time.monotonic() + launch_spec["seconds"]
+    host = os.getppid()
+    events = [0, os.pidfd_open(child)] if hasattr(os, "pidfd_open") else [0]
+    known: dict[int, bool] = {}
+    while True:
+        woken = select.select(events, [], [], max(0, min(SECONDS_BETWEEN_LOOKS, deadline - time.monotonic())))[0]
+        if (code := reap(child)) is not None:
+            return "out_of_memory" if code and container_ran_out_of_memory() else "exited", code
+        if 0 in woken or os.getppid() != host:
+            return "cancelled", 0
+        if time.monotonic() >= deadline:
+            return "timeout", 0
+        tree = descendants(known)
+        if len(tree) > launch_spec["processes"]:
+            return "too_many_processes", 0
+        if over_memory(tree, launch_spec["memory_bytes"]):
+            return "out_of_memory", 0
+
+
+def reap(child: int) -> int | None:
+    """The command's exit code, as a shell gives it, if it has ended. Orphans are collected on the way."""
+    while True:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if pid == 0:
+            return None
+        if pid == child:
+            return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+def descendants(known: dict[int, bool]) -> list[int]:
+    """`known` remembers which processes are ours, so that a look costs little on a busy machine."""
+    alive = {int(name) for name in os.listdir("/proc") if name.isdigit()} if LINUX else set()
+    for gone in known.keys() - alive:
+        del known[gone]
+    parents = {pid: fields(f"/proc/{pid}/status", (b"PPid:",)) for pid in sorted(alive - known.keys())}
+    known[0] = False
+    for pid, parent in parents.items():
+        # A process whose parent is not yet known waits for the next look.
+        if parent == os.getpid():
+            known[pid] = True
+        elif parent is not None and parent in known:
+            known[pid] = known[parent]
+    return [pid for pid, ours in known.items() if ours]
+
+
+def over_memory(tree: list[int], limit: int) -> bool:
+    """Files mapped from disk do not count. The quick sum counts a page once for each sharer; the slow one, once."""
+    quick = {pid: fields(f"/proc/{pid}/status", (b"RssAnon:", b"RssShmem:", b"VmSwap:")) or 0 for pid in tree}
+    if sum(quick.values()) * 1024 <= limit:
+        return False
+    slow = (
+        fields(f"/proc/{pid}/smaps_rollup", (b"Pss_Anon:", b"Pss_Shmem:", b"SwapPss:")) or quick[pid] for pid in tree
+    )
+    return sum(slow) * 1024 > limit
+
+
+def fields(path: str, names: tuple[bytes, ...]) -> int | None:
+    """The sum of the named numbers in one of the kernel's files, or None if it is gone."""
+    try:
+        with open(path, "rb") as lines:
+            return sum(int(line.split()[1]) for line in lines if line.startswith(names))
+    except OSError:
+        return None
+
+
+def end_descendants(child: int) -> None:
+    """Returns only when the kernel says that no child is left, so a process that forks and detaches cannot stay."""
+    known: dict[int, bool] = {}
+    kill(-child)
+    try:
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for pid in descendants(known):
+                    kill(pid)
+                time.sleep(0.001)
+    except ChildProcessError:
+        return
+
+
+def kill(pid: int) -> None:
+    libc.kill(pid, SIGKILL)  # it may have ended already
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Closing the leaks of a new task, where that cannot break the code that is to be reproduced."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from tasks.digests import sha256_of
+from tasks.inputs import FILES
+from tasks.leaks.findings import ASSETS, ENVIRONMENT, Leak
+from tasks.manifest import Manifest
+from tasks.preparation import Prepared
+
+_CODE = (".py", ".so")
+_WEIGHTS = (".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pkl", ".joblib", ".zip", ".tar")
+
+
+def fix_leaks(prepared: Prepared, leaks: list[Leak], keep_inputs: bool, tell: Callable[[str], None]) -> Manifest:
+    manifest = prepared.task.manifest
+    hidden: dict[str, str] = dict.fromkeys(_copies(prepared), "is a copy of the samples")
+    for leak in leaks:
+        spec = manifest.samples
+        if leak.column in spec.inputs and not keep_inputs and len(spec.inputs) > 1:
+            inputs, files = (
+                tuple(name for name in names if name != leak.column) for names in (spec.inputs, spec.files)
+            )
+            manifest = replace(manifest, samples=replace(spec, inputs=inputs, files=files))
+            tell(f"Left out of the inputs: {leak.evidence}.")
+        elif _can_hide(leak):
+            hidden.setdefault(leak.path, f"holds the {leak.kind}")
+    for path, why in hidden.items():
+        manifest = _hiding(manifest, path)
+        tell(f"Hidden from the agent: {path}, which {why}.")
+    return manifest
+
+
+def _can_hide(leak: Leak) -> bool:
+    """Not code, nor a checkpoint that records its own score: the program may need either."""
+    path = PurePosixPath(leak.path)
+    is_file = path.parts[0] == ENVIRONMENT or (path.parts[0] == ASSETS and len(path.parts) > 2)
+    return is_file and path.suffix.lower() not in (*_CODE, *(_WEIGHTS if leak.kind == "claim" else ()))
+
+
+def _copies(prepared: Prepared) -> Iterator[str]:
+    """The samples file and the input files, known by content: too few samples would escape the scan."""
+    originals = [prepared.task.samples_source, *(prepared.inputs.folder / FILES).iterdir()]
+    sizes, hashes = {file.stat().st_size for file in originals} - {0}, set(map(sha256_of, originals))
+    for name, root in prepared.room.assets.items():
+        files = [file for file in sorted(root.rglob("*")) if file.is_file()]
+        copies = {file for file in files if file.stat().st_size in sizes and sha256_of(file) in hashes}
+        mixed = {root, *(parent for file in files if file not in copies for parent in file.parents)}
+        tops: list[Path] = [next(p for p in (file, *file.parents) if p.parent in mixed) for file in sorted(copies)]
+        yield from (f"{ASSETS}/{name}/{top.relative_to(root).as_posix()}" for top in dict.fromkeys(tops))
+
+
+def _hiding(manifest: Manifest, path: str) -> Manifest:
+    top, _, below = re.sub(r"[\[*]", "?", path).partition("/")
+    if top == ENVIRONMENT:
+        environment = manifest.environment
+        return replace(manifest, environment=replace(environment, hide=(*environment.hide, below)))
+    name, _, file = below.partition("/")
+    asset = manifest.assets[name]
+    anchored = file if "/" in file else f"/{file}"
+    return replace(manifest, assets=manifest.assets | {name: replace(asset, hide=(*asset.hide, anchored))})

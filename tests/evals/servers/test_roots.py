@@ -1,0 +1,45 @@
+import pytest
+
+from agent.settings import BadSettings, Budget
+from evals.servers.roots import Roots
+from evals.servers.session import TrialOptions
+from exec.cache import cache_root
+from tasks.task import CATALOG, load_task
+from tests.toy import make_task
+
+
+@pytest.mark.parametrize(
+    ("root", "named"),
+    [
+        ("tasks", "the task toy"),
+        ("tasks/toy/code", "the task toy"),
+        ("link", "the task toy"),
+        ("weights", "the task toy"),
+        ("work", "the trials' folder"),
+        (CATALOG.parent, "the catalog"),
+        ("cache", "the cache"),
+        ("missing", "not a folder"),
+    ],
+)
+def test_a_root_that_could_give_away_an_answer_is_refused(tmp_path, root, named):
+    for folder in ("work", "weights"):
+        (tmp_path / folder).mkdir()
+    task = make_task(tmp_path / "tasks" / "toy", assets={"model": {"path": "../../weights"}})
+    (tmp_path / "link").symlink_to(task)
+    (tmp_path / "cache").symlink_to(cache_root())
+    with pytest.raises(BadSettings, match=named):
+        Roots([tmp_path / root], [], [load_task(task)], TrialOptions(tmp_path / "work" / "runs", Budget()))
+
+
+def test_two_roots_of_one_name_are_both_served(tmp_path):
+    folders = [tmp_path / "a" / "src", tmp_path / "b" / "src"]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    roots = Roots([*folders, folders[0]], [], [], TrialOptions(tmp_path / "runs", Budget()))
+    assert roots.assets == {"src": folders[0], "src-2": folders[1]}
+
+
+def test_roots_are_never_served_unconfined(tmp_path):
+    (root := tmp_path / "src").mkdir()
+    with pytest.raises(BadSettings, match="--sandbox none"):
+        Roots([root], [], [], TrialOptions(tmp_path / "runs", Budget(), sandbox="none"))
