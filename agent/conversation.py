@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from agent.clipping import clip
 from agent.events import ToolCall, Usage
+from exec.errors import MachineError
 
 OLD_OUTPUT_CHARS = 400
 RECENT_EXCHANGES = 2
@@ -75,7 +76,7 @@ class Conversation:
         return self.chars < before
 
 
-class ModelError(Exception):
+class ModelError(MachineError):
     """The endpoint gave no usable reply, and asking again would not help. The trial is an `error`."""
 
     def __init__(self, message: str, usage: Usage | None = None) -> None:

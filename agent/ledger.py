@@ -1,10 +1,12 @@
 """What a trial has spent, against its budget. It is summed from the events, so a resumed trial forgets nothing."""
 
 import math
+from collections.abc import Iterable
 from enum import StrEnum
 
 from agent.events import CallFailed, Event, EventLog, Executed, Replied, Usage
 from agent.settings import Budget
+from exec import cancellation
 
 
 class Ending(StrEnum):
@@ -28,35 +30,62 @@ class LimitReached(Exception):
         self.ending = ending
 
 
-class Ledger:
-    def __init__(self, budget: Budget, log: EventLog) -> None:
-        self.budget = budget
+class Spending:
+    """What some events add up to. `step` is the kind of event that counts as a step."""
+
+    def __init__(self, events: Iterable[Event], step: type[Event] = Replied) -> None:
         self.by_role: dict[str, Usage] = {}
         self.steps = 0
         self.executions = 0
-        self._log = log
-        for event in log.earlier:
-            self._count(event)
-        log.listeners.append(self._count)
+        self._step = step
+        for event in events:
+            self.count(event)
 
     @property
     def total(self) -> Usage:
         return sum(self.by_role.values(), Usage())
 
+    def count(self, event: Event) -> None:
+        if isinstance(event, self._step):
+            self.steps += 1
+        if isinstance(event, Replied | CallFailed):
+            self.by_role[event.role] = self.by_role.get(event.role, Usage()) + event.usage
+        elif isinstance(event, Executed) and event.number:
+            self.executions = event.number
+
+
+class Ledger(Spending):
+    """Follows a log, and says what the budget still allows. Each `allow_` method raises LimitReached."""
+
+    def __init__(self, budget: Budget, log: EventLog, step: type[Event]) -> None:
+        super().__init__(log.earlier, step)
+        self.budget = budget
+        self._log = log
+        log.listeners.append(self.count)
+
     @property
     def seconds_left(self) -> float:
         return (self.budget.seconds or math.inf) - self._log.seconds
 
-    def allow_call(self) -> None:
-        """A call's size is not known beforehand, so a cost or token limit can be passed by one call."""
-        self.allow_time()
+    def out_of_time(self) -> bool:
+        return self.seconds_left <= 0
+
+    @property
+    def spent(self) -> Ending | None:
+        """The limit that allows no further step. A call's size is not known beforehand, so one may pass a limit."""
         total = self.total
+        if self.out_of_time():
+            return Ending.TIME_LIMIT
         if self.budget.cost and (total.cost_usd is None or total.cost_usd >= self.budget.cost):
-            raise LimitReached(Ending.COST_LIMIT)
+            return Ending.COST_LIMIT
         if total.tokens >= (self.budget.tokens or math.inf):
-            raise LimitReached(Ending.TOKEN_LIMIT)
-        if self.steps >= self.budget.steps:
-            raise LimitReached(Ending.STEP_LIMIT)
+            return Ending.TOKEN_LIMIT
+        return Ending.STEP_LIMIT if self.steps >= self.budget.steps else None
+
+    def allow_step(self) -> None:
+        self.allow_time()
+        if self.spent:
+            raise LimitReached(self.spent)
 
     def allow_execution(self) -> None:
         self.allow_time()
@@ -64,12 +93,9 @@ class Ledger:
             raise LimitReached(Ending.EXECUTION_LIMIT)
 
     def allow_time(self) -> None:
-        if self.seconds_left <= 0:
+        """Raises Cancelled, too, if the work has been cancelled for any other reason."""
+        cancelled = cancellation.requested()  # asked first, since running out of time is one of its causes
+        if self.out_of_time():
             raise LimitReached(Ending.TIME_LIMIT)
-
-    def _count(self, event: Event) -> None:
-        if isinstance(event, Replied | CallFailed):
-            self.by_role[event.role] = self.by_role.get(event.role, Usage()) + event.usage
-            self.steps += isinstance(event, Replied)
-        elif isinstance(event, Executed) and event.number:
-            self.executions = event.number
+        if cancelled:
+            raise cancellation.Cancelled

@@ -65,7 +65,7 @@ class Loop(Generic[N]):
                 conversation.compress()
         tries = itertools.count()
         while True:
-            self.ledger.allow_call()
+            self.ledger.allow_step()
             try:
                 reply = self.model.reply(conversation, self.ledger.seconds_left)
             except ModelError as error:

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta
 
+from exec.errors import CallError
+
 SCRIPTED = "scripted:"
 NO_KEY = ""
 """As `api_key_env`: send no key."""
@@ -15,7 +17,7 @@ Amount = Annotated[float, Meta(gt=0, le=1e9)]
 Rate = Annotated[float, Meta(ge=0, le=1e9)]
 
 
-class BadSettings(Exception):
+class BadSettings(CallError):
     """The call cannot work as configured. The message says what to set."""
 
 

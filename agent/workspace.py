@@ -1,9 +1,8 @@
 """The place where an agent works: a lasting workspace, a sandbox to run things in, and the current program."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent import patching
@@ -11,6 +10,7 @@ from agent.arguments import Refusal
 from agent.events import CommandRan, Listener, ProgramChanged
 from agent.tree import Tree
 from exec import cache
+from exec.cancellation import Cancelled
 from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Job, Outcome, Sandbox, Stop
 from retrieval.index import Index
 from retrieval.results import Hit
@@ -23,7 +23,6 @@ class Workspace:
     """Every command runs as this job: its directory is the workspace."""
     emit: Listener
     embeddings: bool = False
-    cancel: threading.Event = field(default_factory=threading.Event)
     restore: Callable[[], None] = lambda: None
     """Puts the inputs back as they were."""
     approve: Callable[[str], bool] | None = None
@@ -72,8 +71,12 @@ class Workspace:
             raise Refusal("The person who supervises this trial declined that command.")
         limits = replace(self.job.limits, seconds=min(seconds, self.job.limits.seconds))
         self.emit(CommandRan(command=tuple(command)))
-        outcome = self.sandbox.run(replace(self.job, command=command, limits=limits, cancel=self.cancel))
-        return f"{outcome.output.rstrip()}\n[{_ending(outcome, limits.seconds)}]{self._adopt()}".lstrip("\n")
+        try:
+            outcome = self.sandbox.run(replace(self.job, command=command, limits=limits))
+            output, ending = outcome.output, _ending(outcome, limits.seconds)
+        except Cancelled as cancelled:
+            output, ending = str(cancelled), "cancelled"
+        return f"{output.rstrip()}\n[{ending}]{self._adopt()}".lstrip("\n")
 
     def _adopt(self) -> str:
         """A command may have edited program.py. That counts as writing it, under the same rules."""
@@ -102,5 +105,4 @@ def _ending(outcome: Outcome, seconds: float) -> str:
         Stop.EXITED: "killed" if outcome.exit_code is None else f"exit status {outcome.exit_code}",
         Stop.TIMEOUT: f"killed at the limit of {seconds:g} seconds",
         Stop.OUT_OF_MEMORY: "out of memory",
-        Stop.CANCELLED: "cancelled",
     }[outcome.stop]

@@ -13,10 +13,12 @@ from unittest import mock
 from agent.settings import SCRIPTED, Endpoint
 from benchmarks.measuring import BLINDREPRO, Row, cost
 from blindrepro.commands.demo import SCRIPT, TASK
-from evals.running import play
-from evals.spec import Roles, TrialSpec
+from evals.players.built_in import Roles
+from evals.trial import Trial
+from evals.trial_records import TrialSpec
 from tasks.clean_room import CleanRoom
-from tasks.preparation import Prepared
+from tasks.instance import Instance
+from tasks.preparation import prepare
 from tasks.task import load_task
 
 P = ParamSpec("P")
@@ -29,12 +31,12 @@ with open("predictions.jsonl", "w") as out:
 
 
 def measure() -> list[Row]:
-    prepared = Prepared(load_task(TASK)).ready()
+    instance = prepare(load_task(TASK))
     with tempfile.TemporaryDirectory() as scratch:
         return [
-            _clean_room(prepared, Path(scratch)),
+            _clean_room(instance, Path(scratch)),
             _large_assets(Path(scratch)),
-            _model_call(prepared, Path(scratch)),
+            _model_call(instance, Path(scratch)),
         ]
 
 
@@ -44,9 +46,9 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _clean_room(prepared: Prepared, scratch: Path) -> Row:
+def _clean_room(instance: Instance, scratch: Path) -> Row:
     """Keying the inputs, the sandbox, the contract gate and cleaning up. The two kinds of run take turns."""
-    room, reference = prepared.room, prepared.task.folder / "reference.py"
+    room, reference = instance.public.room, instance.task.folder / "reference.py"
     (bare := scratch / "bare").mkdir()
     room.inputs.write(room.inputs.draw(b"bare"), bare)
     shutil.copytree(room.assets["code"], bare / "assets" / "code")
@@ -83,7 +85,7 @@ def _whole_trial(folder: Path, megabytes: int) -> float:
     return min(cost([*command, str(folder / str(n))], variables=variables, repeats=1).seconds for n in range(6))
 
 
-def _model_call(prepared: Prepared, scratch: Path) -> Row:
+def _model_call(instance: Instance, scratch: Path) -> Row:
     """The demo's trial, less the time in clean rooms and in the probe's sandbox. The first run does the imports."""
     spec = TrialSpec(task=TASK, player=Roles(model=Endpoint(name=f"{SCRIPTED}{SCRIPT}")))
     executing: list[float] = []
@@ -100,11 +102,12 @@ def _model_call(prepared: Prepared, scratch: Path) -> Row:
     each = []
     with (
         mock.patch.object(CleanRoom, "execute", left_out(CleanRoom.execute)),
-        mock.patch.object(prepared.sandbox, "run", left_out(prepared.sandbox.run)),
+        mock.patch.object(instance.public.room.sandbox, "run", left_out(instance.public.room.sandbox.run)),
     ):
         for number in range(5):
             executing.clear()
             start = time.perf_counter()
-            calls = play(prepared, spec, scratch / f"trial-{number}").total.calls
+            with Trial(instance, spec, scratch / f"trial-{number}") as trial:
+                calls = trial.play().total.calls
             each.append((time.perf_counter() - start - sum(executing)) / calls)
     return Row("A scripted `full` trial, for each model call", "10 ms", "ms", min(each) * 1000, 10, 1)

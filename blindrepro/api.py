@@ -11,15 +11,17 @@ from agent.events import Event as Event
 from agent.settings import BadSettings as BadSettings
 from agent.settings import Budget as Budget
 from blindrepro.configuration import overridden, read_config, roles_from
-from evals import VERSION, running
-from evals.handed_in import verify_file
+from evals import VERSION, trial
+from evals.players.program import GivenProgram
 from evals.records import BadFolder as BadFolder
-from evals.result import Result as Result
-from evals.spec import GivenProgram, TrialSpec
-from exec.sandbox import SandboxError as SandboxError
+from evals.records import new_folder
+from evals.rejudging import verify_file
+from evals.trial_records import Result as Result
+from evals.trial_records import TrialSpec
+from exec.errors import SandboxError as SandboxError
 from tasks.errors import InvalidTask as InvalidTask
 from tasks.errors import PreparationError as PreparationError
-from tasks.preparation import Prepared
+from tasks.preparation import quietly
 from tasks.task import Task as Task
 from tasks.task import catalog_names
 from tasks.task import load_task as load_task
@@ -69,15 +71,15 @@ def run_trial(
         sandbox=sandbox,
         seed=seed,
     )
-    folder = Path(output) if output else running.new_folder(loaded.name)
-    return running.run_trial(spec, folder, [on_event] if on_event else [])
+    folder = Path(output) if output else new_folder(loaded.name)
+    return trial.run_trial(spec, folder, [on_event] if on_event else [])
 
 
 def verify_predictions(
     task: Task | str | Path, file: str | Path, *, metric_only: bool = False, sandbox: str | None = None
 ) -> Verdict:
     """Judge a predictions file that is keyed by the task's own ids, as `blindrepro verify` does."""
-    return verify_file(Prepared(_loaded(task), sandbox), Path(file), metric_only=metric_only)
+    return verify_file(_loaded(task), Path(file), sandbox, quietly, metric_only=metric_only)
 
 
 def inspect_tools() -> "list[Tool]":

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Pipeline, Settings
-from evals.spec import Roles
+from evals.players.built_in import Roles
 from tasks.strict_yaml import BadYaml, key_first, read_yaml
 
 S = TypeVar("S", bound=msgspec.Struct)

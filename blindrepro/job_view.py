@@ -15,15 +15,15 @@ from rich.text import Text
 
 from blindrepro import terminal
 from blindrepro.configuration import load_dotenv
-from blindrepro.terminal import one_line, styled
+from blindrepro.terminal import COLOURS, styled
 from evals.jobs.cluster import Cluster
 from evals.jobs.plan import JOB, Plan
 from evals.jobs.running import Tally
 from evals.jobs.worker import Pool, Threads, TrialSummary, Worker
-from evals.spec import TrialSpec
+from evals.transcript import one_line
+from evals.trial_records import TrialSpec
 from verify.verdict import Status
 
-_COLOURS = {Status.VERIFIED: "green", Status.REJECTED: "red", Status.ERROR: "yellow"}
 _SCRIPTED = "SCRIPTED replies say nothing about any real agent."
 
 
@@ -55,7 +55,7 @@ class LiveProgress:
 
     def ended(self, name: str, summary: TrialSummary, tally: Tally) -> None:
         why = styled(f" ({one_line(summary.why, 200)})") if summary.why else ""
-        status = styled(summary.status, _COLOURS[summary.status])
+        status = styled(summary.status, COLOURS[summary.status])
         self._print(f"[{tally.ended}/{tally.plan.size}] {name} {status}{why}; so far {_spend(tally)}")
 
     def _print(self, line: str) -> None:

@@ -13,10 +13,10 @@ from agent.graph import add_agent
 from agent.settings import BadSettings, Pipeline
 from agent.state import State
 from blindrepro.configuration import Config, roles_from
-from evals import built_in
-from evals.running import checked, new_folder
-from evals.spec import TrialSpec
-from evals.trial import Trial
+from evals.players.built_in import Roles
+from evals.records import new_folder
+from evals.trial import Trial, instance_for
+from evals.trial_records import TrialSpec
 
 
 class StudioInput(BaseModel):
@@ -34,6 +34,7 @@ class StudioState(State, StudioInput):
 @dataclass(frozen=True)
 class _Open:
     trial: Trial
+    roles: Roles
     context: AgentContext
     resources: ExitStack
 
@@ -45,12 +46,14 @@ _open: dict[str, _Open] = {}
 def _prepare(state: StudioState) -> dict[str, Any]:
     roles = roles_from(Config(), state.model or None, pipeline=state.pipeline)
     spec = TrialSpec(task=state.task, player=roles, seed=state.seed)
-    prepared = checked(spec, lambda line: None)
-    folder = new_folder(prepared.task.name)
+    instance = instance_for(spec)
+    instance.require_reference_meets_claim()
+    folder = new_folder(instance.task.name)
     with ExitStack() as resources:
-        trial = resources.enter_context(Trial(prepared, spec, folder))
-        context = resources.enter_context(built_in.agent_context(trial, roles))
-        _open[str(folder)] = _Open(trial, context, resources.pop_all())
+        trial = resources.enter_context(Trial(instance, spec, folder))
+        trial.open_to_edits = True  # whoever uses Studio can edit the state between nodes
+        context = resources.enter_context(roles.context(trial))
+        _open[str(folder)] = _Open(trial, roles, context, resources.pop_all())
     return {**State().model_dump(mode="json"), "folder": str(folder), "verdict": None}
 
 
@@ -61,13 +64,11 @@ def _opened(state: StudioState) -> _Open:
 
 
 def _judge(state: StudioState) -> dict[str, Any]:
-    """Whoever uses Studio can edit the state between nodes, so the trial is not called blind."""
     opened = _opened(state)
     del _open[state.folder]
     with opened.resources:
-        return {
-            "verdict": msgspec.to_builtins(built_in.submit(opened.trial, opened.context, state, blind=False).verdict)
-        }
+        result = opened.trial.conclude(opened.roles.submission(opened.context, state))
+    return {"verdict": msgspec.to_builtins(result.verdict)}
 
 
 _builder = StateGraph(StudioState, input_schema=StudioInput).add_node("prepare", _prepare).add_node("judge", _judge)

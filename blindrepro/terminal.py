@@ -7,13 +7,11 @@ from contextlib import contextmanager
 import msgspec
 import typer
 
-from agent.settings import BadSettings
-from evals.records import BadFolder
 from evals.report.escaping import printable
-from exec.sandbox import SandboxError
-from retrieval.results import SearchUnavailable
-from tasks.errors import InvalidTask, PreparationError
-from verify.verdict import BrokenTask, Evidence, Status, Verdict
+from exec.errors import CallError, MachineError
+from verify.verdict import Evidence, Status, TaskError, Verdict
+
+COLOURS = {Status.VERIFIED: "green", Status.REJECTED: "red", Status.ERROR: "yellow"}
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
@@ -36,11 +34,6 @@ def print_json(value: object) -> None:
     typer.echo(msgspec.json.encode(value).decode())
 
 
-def one_line(text: str, most: int = 110) -> str:
-    line = " ".join(text[: most * 8].split())
-    return line if len(line) <= most else line[: most - 3] + "..."
-
-
 def table(rows: list[list[str]]) -> None:
     """The first row is the header."""
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
@@ -48,21 +41,18 @@ def table(rows: list[list[str]]) -> None:
         typer.echo(styled("  ".join(map(str.ljust, row, widths)).rstrip(), bold=number == 0))
 
 
-WRONG_CALL = (BadSettings, BadFolder, InvalidTask, BrokenTask)
-OTHER_FAULT = (PreparationError, SandboxError, SearchUnavailable, OSError)
-
-
 @contextmanager
 def explained(also: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Turn a known fault into one message and its exit status. `also` is told the message."""
     try:
         yield
     except BrokenPipeError:
         raise
-    except (*WRONG_CALL, *OTHER_FAULT) as error:
+    except (CallError, TaskError, MachineError, OSError) as error:
         if also:
             also(str(error))
         typer.echo(styled("error: ", "red", bold=True) + styled(str(error)), err=True)
-        raise typer.Exit(2 if isinstance(error, WRONG_CALL) else 3) from error
+        raise typer.Exit(3 if isinstance(error, OSError) else error.exit_status) from error
 
 
 def as_verdict(task: str, evidence: Evidence) -> Callable[[str], None]:

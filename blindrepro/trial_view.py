@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 import typer
 
-from agent.events import Listener, Notice
+from agent.events import Event, Listener, Notice
 from blindrepro import terminal
-from blindrepro.narration import narrate
-from blindrepro.terminal import print_json, styled
+from blindrepro.terminal import COLOURS, print_json, styled
 from evals.records import SPEC
+from evals.transcript import Entry, EntryKind, entry_of, one_line
 from exec.sandbox import Progress
 from verify.verdict import Evidence, Status, Verdict
 
 if TYPE_CHECKING:
-    from evals.result import Result
+    from evals.trial_records import Result
 
 
 def watch(
@@ -37,10 +37,19 @@ def watch(
     raise typer.Exit(result.verdict.exit_code)
 
 
-if TYPE_CHECKING:
-    from evals.result import Result
+def narrate(event: Event) -> None:
+    """A line for each thing that happens. Prose and diffs wait for `show`."""
+    entry = entry_of(event)
+    if entry and (entry.detail or entry.kind not in (EntryKind.TEXT, EntryKind.DIFF)):
+        typer.echo(heading(entry), err=True)
 
-_COLOURS = {Status.VERIFIED: "green", Status.REJECTED: "red", Status.ERROR: "yellow"}
+
+def heading(entry: Entry) -> str:
+    colour = {EntryKind.ROLE: "cyan", EntryKind.RUN: "blue", EntryKind.TROUBLE: "yellow"}.get(entry.kind)
+    opens = entry.kind in (EntryKind.ROLE, EntryKind.RUN)
+    title = styled(one_line(entry.title), colour, bold=opens)
+    detail = styled(f": {one_line(entry.detail)}", dim=entry.kind is EntryKind.TEXT) if entry.detail else ""
+    return f"{title}{detail}" if opens else f"  {title}{detail}"
 
 
 def show_verdict(verdict: Verdict, more: dict[str, str] | None = None) -> None:
@@ -58,7 +67,7 @@ def show_verdict(verdict: Verdict, more: dict[str, str] | None = None) -> None:
             "yes" if verdict.blind else "no" + (": a handed-in file" if verdict.evidence is Evidence.FILE else "")
         )
     headline = styled(
-        verdict.status + (f" ({verdict.reason})" if verdict.reason else ""), _COLOURS[verdict.status], bold=True
+        verdict.status + (f" ({verdict.reason})" if verdict.reason else ""), COLOURS[verdict.status], bold=True
     )
     typer.echo(f"\n{headline} {styled(verdict.task, bold=True)}")
     if verdict.status is not Status.VERIFIED or verdict.agreement is None:
@@ -92,13 +101,9 @@ def _cost(result: "Result") -> str:
     total = result.total
     if total.cost_usd is None and not total.calls:
         return "not metered: the agent calls its model by itself"
-    price = (
-        "no charge"
-        if result.scripted and not total.cost_usd
-        else "price unknown"
-        if total.cost_usd is None
-        else f"${total.cost_usd:.4f}"
-    )
+    price = "price unknown" if total.cost_usd is None else f"${total.cost_usd:.4f}"
+    if result.scripted and not total.cost_usd:
+        price = "no charge"
     return f"{price}; {'about ' if total.estimated else ''}{total.tokens:,} tokens in {total.calls} calls"
 
 

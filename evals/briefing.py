@@ -1,76 +1,77 @@
-"""The border between a task and an agent: all that crosses it is built here, from the clean room's public data."""
+"""The border between a task and an agent: all that crosses it is built here, from the instance's public half."""
 
-import threading
 from pathlib import Path
 
 from agent.brief import Brief, Feedback
 from agent.clipping import clip
 from agent.events import Executed, Listener
 from agent.tree import Tree
-from tasks.clean_room import CleanRoom, Execution
+from exec.cancellation import Cancelled
+from tasks.clean_room import Execution
 from tasks.inputs import seeded_key, workspace_key
-from tasks.task import Task
-from verify.rules import describe
-from verify.signals import signals, summary
-from verify.verdict import InvalidSubmission
+from tasks.instance import Public
+from verify.prediction_types import instruction
+from verify.verdict import InvalidSubmission, Reason
 
 SMOKE_SAMPLES = 32
 LONG_SECONDS = 120
 """A task whose time limit is above this gets a smoke run first."""
 
 
-def brief_of(task: Task, room: CleanRoom, workspace: Path, seed: int) -> Brief:
+def brief_of(public: Public, workspace: Path, seed: int) -> Brief:
     """The examples are drawn again rather than read from the workspace, which the agent may have changed."""
+    room = public.room
     examples = room.inputs.preview(room.inputs.draw(workspace_key(seed), 2))
     tree = Tree(workspace, room.assets, room.environment.site_packages)
     return Brief(
-        statement=task.manifest.statement,
-        prediction=describe(room.shape),
+        statement=public.statement,
+        prediction=instruction(room.shape),
         samples=len(room.inputs.lines),
-        smoke=_has_smoke_run(task, room),
+        smoke=_has_smoke_run(public),
         examples=tuple(clip(line, 500).replace("\n", " ") for line in examples),
-        file_columns=task.manifest.samples.files,
+        file_columns=tuple(room.inputs.file_columns),
         assets=tree.listing("assets", 40) if room.assets else "There are no assets.",
-        packages=task.environment.packages,
+        packages=public.packages,
         seconds=room.limits.seconds,
         memory_mb=room.limits.memory_mb,
     )
 
 
-def try_out(
-    task: Task, room: CleanRoom, source: str, seed: int, number: int, emit: Listener, cancel: threading.Event
+def execute_with_feedback(
+    public: Public, source: str, seed: int, number: int, emit: Listener
 ) -> tuple[Feedback, Execution]:
-    """An execution that gives feedback. Its order and ids come from the seed and its number."""
-    key, count = seeded_key(seed, f"execution {number}"), len(room.inputs.lines)
-    for most in (SMOKE_SAMPLES, None) if _has_smoke_run(task, room) else (None,):
-        execution = room.execute(source.encode(), key, most=most, cancel=cancel)
-        emit(event := executed(execution, room, number, smoke=bool(most)))
+    """A clean-room execution whose order and ids come from the seed and its number. A cancelled one counts too."""
+    room, key = public.room, seeded_key(seed, f"execution {number}")
+    for most in (SMOKE_SAMPLES, None) if _has_smoke_run(public) else (None,):
+        try:
+            execution = room.execute(source.encode(), key, most=most)
+        except Cancelled as cancelled:
+            stopped = "the program was stopped before it ended"
+            emit(Executed(number=number, reason=Reason.TIMEOUT, message=stopped, output=str(cancelled), seconds=0))
+            raise
+        event = executed(execution, number, smoke=bool(most))
+        emit(event)
         if event.reason:
             break
     submission = execution.submission
     feedback = Feedback(
         number=number,
-        samples=most or count,
+        samples=most or len(room.inputs.lines),
         smoke=event.smoke,
         reason=event.reason,
         message=event.message,
         output=event.output,
-        signals=() if isinstance(submission, InvalidSubmission) else tuple(signals(submission, room.shape)),
+        signals=() if isinstance(submission, InvalidSubmission) else tuple(submission.signals()),
     )
     return feedback, execution
 
 
-def _has_smoke_run(task: Task, room: CleanRoom) -> bool:
-    many = len(room.inputs.lines) > 4 * SMOKE_SAMPLES
-    return task.manifest.samples.independent and room.limits.seconds > LONG_SECONDS and many
-
-
-def executed(execution: Execution, room: CleanRoom, number: int | None, smoke: bool = False) -> Executed:
+def executed(execution: Execution, number: int | None, smoke: bool = False) -> Executed:
     submission, outcome = execution.submission, execution.outcome
     if isinstance(submission, InvalidSubmission):
         reason, message = str(submission.reason), submission.message
     else:
-        reason, message = None, f"the contract is met. {summary(submission, room.shape)}"
+        reason, message = None, f"the contract is met. {submission.summary()}"
     return Executed(
         number=number,
         smoke=smoke,
@@ -79,3 +80,8 @@ def executed(execution: Execution, room: CleanRoom, number: int | None, smoke: b
         output=outcome.output if outcome else "",
         seconds=round(outcome.seconds, 3) if outcome else 0.0,
     )
+
+
+def _has_smoke_run(public: Public) -> bool:
+    room = public.room
+    return public.independent and room.limits.seconds > LONG_SECONDS and len(room.inputs.lines) > 4 * SMOKE_SAMPLES

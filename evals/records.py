@@ -1,10 +1,14 @@
 """The JSON files of trials and jobs: each is written whole or not at all."""
 
 import os
+from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+
+from exec.errors import CallError
 
 SPEC = "trial.json"
 RESULT = "result.json"
@@ -12,7 +16,7 @@ EVENTS = "events.jsonl"
 T = TypeVar("T")
 
 
-class BadFolder(Exception):
+class BadFolder(CallError):
     """A folder cannot be used as asked. Nothing in it was changed."""
 
 
@@ -42,3 +46,15 @@ def read_record(file: Path, schema: type[T]) -> T:
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadFolder(f"{folder} already holds something. Name a new folder, or go on with `blindrepro resume`")
+
+
+def redacted(content: bytes, secrets: Mapping[str, str]) -> bytes:
+    """With each secret's value written as `$NAME`."""
+    for name, value in sorted(secrets.items(), key=lambda item: -len(item[1])):
+        content = content.replace(os.fsencode(value), f"${name}".encode())
+    return content
+
+
+def new_folder(name: str, parent: Path = Path("runs")) -> Path:
+    """A name for a trial's or a job's folder."""
+    return parent / f"{name}-{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"

@@ -1,59 +1,119 @@
-"""One trial and its folder. Every kind of player goes through this: one workspace, one clean room, one verifier."""
+"""One trial and its folder. Every player goes through this: one budget, one workspace, one clean room, one judge."""
 
 import functools
 import hashlib
 import importlib.metadata
 import platform
 import secrets
-import threading
-from collections.abc import Iterable
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from agent.brief import Brief, Feedback
-from agent.events import Event, EventLog, Judged, Listener, Notice, ProgramChanged, read_events
-from agent.ledger import Ending, Ledger
+from agent.events import Advised, CommandRan, Event, EventLog, Judged, Listener, Notice, ProgramChanged, read_events
+from agent.ledger import Ending, Ledger, LimitReached, Spending
 from agent.workspace import Workspace
 from evals import VERSION, briefing
-from evals.commands_script import commands_script
-from evals.records import EVENTS, RESULT, SPEC, BadFolder, write_record, write_whole
-from evals.result import AgentOutcome, Result
-from evals.spec import Roles, TrialSpec
-from evals.workspace import InputsCopy
-from exec import cache
-from exec.sandbox import PROGRAM
-from tasks.clean_room import PREDICTIONS
-from tasks.inputs import workspace_key
-from tasks.preparation import Prepared
-from verify import agreement
+from evals.players.player import AgentOutcome, Submission
+from evals.records import (
+    EVENTS,
+    RESULT,
+    SPEC,
+    BadFolder,
+    read_record,
+    redacted,
+    require_empty,
+    write_record,
+    write_whole,
+)
+from evals.trial_records import Result, TrialSpec
+from exec import cache, cancellation
+from exec.errors import MachineError
+from exec.sandbox import PROGRAM, Job, Progress
+from tasks.clean_room import PREDICTIONS, Execution
+from tasks.errors import PreparationError
+from tasks.inputs import InputsCopy, workspace_key
+from tasks.instance import Instance
+from tasks.preparation import prepare, quietly
+from tasks.task import LOCK, load_task
 from verify.judge import judge
 from verify.predictions import Predictions
 from verify.rules import AgreementRule
-from verify.verdict import Evidence, Status, Verdict
+from verify.verdict import Evidence, Reason, Status, TaskError, Verdict
+
+if TYPE_CHECKING:
+    from agent.context import Operator
 
 UNFINISHED = "unfinished"
 """Holds what only a resume needs, and goes when the trial ends."""
 
 
+def run_trial(
+    spec: TrialSpec,
+    folder: Path,
+    listeners: Iterable[Listener] = (),
+    progress: Progress = quietly,
+    operator: "Operator | None" = None,
+) -> Result:
+    """A fault in the call, the task or the sandbox is raised before the folder is made."""
+    require_empty(folder)
+    with Trial(instance_for(spec, progress), spec, folder, listeners, operator) as trial:
+        return trial.play()
+
+
+def resume_trial(
+    folder: Path, listeners: Iterable[Listener] = (), progress: Progress = quietly, operator: "Operator | None" = None
+) -> Result:
+    """Go on from the last checkpoint. A trial that has ended is left as it is."""
+    if (folder / RESULT).exists():
+        return read_record(folder / RESULT, Result)
+    spec = read_record(folder / SPEC, TrialSpec)
+    try:
+        read_events(folder / EVENTS)
+    except msgspec.DecodeError as error:
+        raise BadFolder(f"{folder / EVENTS} is damaged ({error}). Put it back as it was, or start a new run") from error
+    with Trial(instance_for(spec, progress), spec, folder, listeners, operator) as trial:
+        return trial.play()
+
+
+def instance_for(spec: TrialSpec, progress: Progress = quietly) -> Instance:
+    """Prepare the spec's task, once it is clear that the player can play it."""
+    task = load_task(spec.task)
+    spec.player.check(task, spec.budget)
+    return prepare(task, spec.sandbox, progress)
+
+
 class Trial:
     """Opens the folder, new or unfinished, and holds it until closed."""
 
-    def __init__(self, prepared: Prepared, spec: TrialSpec, folder: Path, listeners: Iterable[Listener] = ()) -> None:
-        if spec.task_hash not in (None, prepared.digest):
-            raise BadFolder(f"the task {prepared.task.name} has changed since {folder} was started; start a new run")
-        self.prepared, self.folder = prepared.ready(), folder.resolve()
-        self.spec = msgspec.structs.replace(
-            spec, task=prepared.task.address, task_hash=prepared.digest, sandbox=prepared.sandbox.name
+    def __init__(
+        self,
+        instance: Instance,
+        spec: TrialSpec,
+        folder: Path,
+        listeners: Iterable[Listener] = (),
+        operator: "Operator | None" = None,
+    ) -> None:
+        if spec.task_hash not in (None, instance.digest):
+            raise BadFolder(f"the task {instance.task.name} has changed since {folder} was started; start a new run")
+        self.instance, self.folder, self.operator = instance, folder.resolve(), operator
+        self._room = instance.public.room
+        self.spec = replace(
+            spec, task=instance.task.address, task_hash=instance.digest, sandbox=self._room.sandbox.name
         )
-        self.cancel = threading.Event()
         self.unfinished = self.folder / UNFINISHED
-        self._job = prepared.room.job(self.folder / "workspace")
-        prepared.refuse_exposure(self._job, self.folder / RESULT)
+        self.open_to_edits = False
+        """Someone could change the player's work from outside, as in LangGraph Studio."""
+        self._job = self._room.job(self.folder / "workspace")
+        self.refuse_exposure(self._job)
         self.unfinished.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self.unfinished / "lock", timeout=0, thread_local=False)
         try:
@@ -62,11 +122,7 @@ class Trial:
             raise BadFolder(f"the trial in {folder} is still running in another process") from error
         write_record(self.folder / SPEC, self.spec)
         self.log = EventLog(self.folder / EVENTS, [self._keep_program, *listeners])
-        self.ledger = Ledger(spec.budget, self.log)
-        self._alarm = threading.Timer(max(self.ledger.seconds_left, 0), self.cancel.set)
-        self._alarm.daemon = True
-        if spec.budget.seconds:
-            self._alarm.start()
+        self.ledger = Ledger(spec.budget, self.log, spec.player.step)
 
     def __enter__(self) -> Self:
         return self
@@ -75,68 +131,97 @@ class Trial:
         self.close()
 
     def close(self) -> None:
-        self._alarm.cancel()
         self._lock.release()
         if (self.folder / RESULT).exists():
             cache.remove_tree(self.unfinished)
 
+    def play(self) -> Result:
+        """Let the player work within the budget, and judge its program. Another party's fault is an `error`."""
+        try:
+            if self.spec.player.is_agent:
+                self.instance.require_reference_meets_claim()
+            return self.conclude(self._submission())
+        except (TaskError, MachineError) as error:
+            return self.fail(str(error))
+
     @cached_property
     def brief(self) -> Brief:
-        return briefing.brief_of(self.prepared.task, self.prepared.room, self._job.directory, self.spec.seed)
+        return briefing.brief_of(self.instance.public, self._job.directory, self.spec.seed)
 
     @cached_property
     def workspace(self) -> Workspace:
-        inputs_copy = InputsCopy(self._job.directory, self.prepared.inputs, workspace_key(self.spec.seed))
-        inputs_copy.restore()
-        return Workspace(
-            self.prepared.sandbox, self._job, self.log.emit, cancel=self.cancel, restore=inputs_copy.restore
-        )
+        inputs = InputsCopy(self._job.directory, self._room.inputs, workspace_key(self.spec.seed))
+        inputs.restore()
+        return Workspace(self._room.sandbox, self._job, self.log.emit, restore=inputs.restore)
+
+    def refuse_exposure(self, job: Job) -> None:
+        """Raise if the job could read a secret, or this trial's own verdict."""
+        self.instance.sealed.secrets.refuse_exposure(self._room.sandbox, job, self.folder / RESULT)
 
     def evaluate(self, source: str) -> Feedback:
         """A clean-room execution, within the budget, with public feedback. Raises LimitReached."""
-        self.ledger.allow_execution()
-        task, room, number = self.prepared.task, self.prepared.room, self.ledger.executions + 1
-        feedback, execution = briefing.try_out(task, room, source, self.spec.seed, number, self.log.emit, self.cancel)
-        if self.cancel.is_set():
-            self.ledger.allow_time()
-        branching = isinstance(self.spec.player, Roles) and self.spec.player.candidates > 1
-        if branching and isinstance(execution.submission, Predictions):
-            return feedback.model_copy(update={"agreement": self._compare(execution.submission, number)})
-        return feedback
+        return self._execute(source)[0]
 
-    def conclude(self, program: bytes, agent_outcome: AgentOutcome, *, blind: bool = True) -> Result:
+    def evaluate_and_compare(self, source: str) -> Feedback:
+        """Also say how far it agrees with earlier executions: by the default rule, since the task's is sealed."""
+        feedback, execution = self._execute(source)
+        own = execution.submission
+        if not isinstance(own, Predictions):
+            return feedback
+        earlier = {int(file.stem): Predictions.load(file) for file in self.unfinished.glob("*.predictions")}
+        shares = {number: float(own.matches(earlier[number], AgreementRule()).mean()) for number in sorted(earlier)}
+        own.save(self.unfinished / "predictions.partial")
+        (self.unfinished / "predictions.partial").replace(self.unfinished / f"{feedback.number}.predictions")
+        return feedback.model_copy(update={"agreement": shares})
+
+    def conclude(self, submission: Submission) -> Result:
         """Judge the program, now that the player has ended, under a key that nobody could know before."""
-        room, key = self.prepared.room, secrets.token_bytes(32)
-        write_whole(self.folder / PROGRAM, program)
-        execution = room.execute(program, key, keep=self.folder / PREDICTIONS)
-        self.log.emit(briefing.executed(execution, room, None))
-        blind = blind and room.sandbox.confined and not agent_outcome.advised
-        verdict = judge(execution.submission, self.prepared.key, evidence=Evidence.PROGRAM, blind=blind)
-        return self._record(verdict, agent_outcome, key.hex(), hashlib.sha256(program).hexdigest())
+        program, hidden, key = submission.program, submission.secrets, secrets.token_bytes(32)
+        write_whole(self.folder / PROGRAM, redacted(program, hidden))
+        kept = self.folder / PREDICTIONS
+        execution = self._room.execute(program, key, keep=kept, secrets=hidden)
+        if hidden and kept.exists():
+            write_whole(kept, redacted(kept.read_bytes(), hidden))
+        event = briefing.executed(execution, None)
+        self.log.emit(replace(event, message=_redacted_text(event.message, hidden)))
+        verdict = judge(execution.submission, self.instance.sealed.key, Evidence.PROGRAM)
+        if verdict.reason is Reason.DISAGREES_WITH_REFERENCE and program == self.instance.sealed.reference:
+            raise PreparationError(f"reference.py does not agree with itself in every order: {verdict.message}")
+        verdict = replace(verdict, message=_redacted_text(verdict.message, hidden))
+        return self._record(verdict, submission.outcome, key.hex(), hashlib.sha256(program).hexdigest())
 
-    def fail(self, message: str, *, blind: bool = True) -> Result:
+    def fail(self, message: str) -> Result:
         """End as `error`: the fault is not the submission's, so nothing is judged."""
-        blind = blind and self.prepared.sandbox.confined
-        verdict = Verdict(
-            task=self.prepared.task.name, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM, blind=blind
-        )
-        return self._record(verdict, AgentOutcome(ending=Ending.ERROR), None, None)
+        return self._record(_error(self.instance.task.name, message), AgentOutcome(ending=Ending.ERROR), None, None)
 
-    def _record(
-        self, verdict: Verdict, agent_outcome: AgentOutcome, key: str | None, program_sha256: str | None
-    ) -> Result:
+    def _submission(self) -> Submission:
+        try:
+            with cancellation.when(self.ledger.out_of_time):
+                return self.spec.player.play(self)
+        except LimitReached as limit:
+            return Submission(self.workspace.source.encode(), AgentOutcome(ending=limit.ending))
+
+    def _execute(self, source: str) -> tuple[Feedback, Execution]:
+        self.ledger.allow_execution()
+        number = self.ledger.executions + 1
+        try:
+            return briefing.execute_with_feedback(self.instance.public, source, self.spec.seed, number, self.log.emit)
+        except cancellation.Cancelled:
+            self.ledger.allow_time()
+            raise
+
+    def _record(self, verdict: Verdict, outcome: AgentOutcome, key: str | None, program_sha256: str | None) -> Result:
         self.log.emit(Judged(status=verdict.status, reason=verdict.reason, message=verdict.message))
         events = read_events(self.folder / EVENTS)
-        write_whole(script := self.folder / "commands.sh", commands_script(self.spec, events, bool(key)).encode())
-        script.chmod(0o755)
-        result = msgspec.structs.replace(
-            bare_result(self.spec, verdict, agent_outcome),
-            usage=self.ledger.by_role,
-            total=self.ledger.total,
-            executions=self.ledger.executions,
+        write_whole(self.folder / "commands.sh", _commands_script(self.spec, events, bool(key)).encode())
+        (self.folder / "commands.sh").chmod(0o755)
+        if self._room.environment.installed:
+            write_whole(self.folder / LOCK, self._room.environment.installed.encode())
+        result = replace(
+            _result(self.spec, verdict, outcome, events, self.ledger, touched=self.open_to_edits or outcome.advised),
             seconds=round(self.log.seconds, 3),
-            warnings=tuple(event.text for event in events if isinstance(event, Notice) and event.warning),
-            has_reference=self.prepared.task.reference is not None,
+            has_reference=self.instance.sealed.reference is not None,
+            lock=self.instance.lock,
             key=key,
             program_sha256=program_sha256,
         )
@@ -147,29 +232,64 @@ class Trial:
         if isinstance(event, ProgramChanged):
             write_whole(self.folder / PROGRAM, event.source.encode())
 
-    def _compare(self, predictions: Predictions, number: int) -> dict[int, float]:
-        """Against the agent's own earlier executions. The task's own rule is measured on its reference, so not used."""
-        shape, rule = self.prepared.room.shape, AgreementRule()
-        earlier = {int(file.stem): Predictions.load(file) for file in self.unfinished.glob("*.predictions")}
-        predictions.save(partial := self.unfinished / "predictions.partial")
-        partial.replace(self.unfinished / f"{number}.predictions")
-        return {other: agreement.share(predictions, theirs, shape, rule) for other, theirs in sorted(earlier.items())}
+
+def error_result(spec: TrialSpec, task: str, message: str, events: list[Event]) -> Result:
+    """The result of a trial that could not record its own, from the events that it left."""
+    return _result(spec, _error(task, message), AgentOutcome(ending=Ending.ERROR), events, Spending(events), False)
 
 
-def bare_result(spec: TrialSpec, verdict: Verdict, agent_outcome: AgentOutcome) -> Result:
-    """A result with nothing spent."""
+def _result(
+    spec: TrialSpec, verdict: Verdict, outcome: AgentOutcome, events: list[Event], spent: Spending, touched: bool
+) -> Result:
+    """The one place where a verdict becomes blind."""
+    blind = spec.can_be_blind() and not touched and not any(isinstance(event, Advised) for event in events)
     return Result(
-        **msgspec.structs.asdict(agent_outcome),
-        verdict=verdict,
+        **msgspec.structs.asdict(outcome),
+        verdict=replace(verdict, blind=blind),
         pipeline=spec.pipeline,
         model=spec.model,
         scripted=spec.scripted,
+        usage=spent.by_role,
+        total=spent.total,
+        executions=spent.executions,
+        seconds=events[-1].at if events else 0.0,
+        warnings=tuple(event.text for event in events if isinstance(event, Notice) and event.warning),
         config=spec,
         task_hash=spec.task_hash,
         sandbox=spec.sandbox,
         ended_at=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=_versions(),
     )
+
+
+def _error(task: str, message: str) -> Verdict:
+    return Verdict(task=task, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM)
+
+
+def _redacted_text(text: str, hidden: Mapping[str, str]) -> str:
+    return redacted(text.encode(), hidden).decode(errors="replace")
+
+
+def _commands_script(spec: TrialSpec, events: Iterable[Event], judged: bool) -> str:
+    """commands.sh. Every word from the model is quoted, and reaches only the sandbox's shell."""
+    task = [spec.task, "--seed", str(spec.seed), *(["--sandbox", spec.sandbox] if spec.sandbox else [])]
+    lines = [
+        "#!/bin/sh",
+        "# format: 1",
+        "# Runs this trial's commands again, sandboxed, in a new workspace, and then replays its verdict.",
+        f'blindrepro() {{ "${{PYTHON:-$python}}" -P -m blindrepro "$@"; }}; python={shlex.quote(sys.executable)}',
+        "workspace=$(mktemp -d) || exit 3; trap 'rm -rf \"$workspace\"' EXIT",
+        f'sandboxed() {{ blindrepro exec {shlex.join(task)} --workspace "$workspace" -- "$@"; }}',
+        "",
+    ]
+    for event in events:
+        if isinstance(event, ProgramChanged):
+            write = ["sh", "-c", 'printf %s "$1" > program.py', "sh", event.source.replace("\0", "")]
+            lines.append(f"sandboxed {shlex.join(write)}")
+        elif isinstance(event, CommandRan):
+            lines.append(f"sandboxed {shlex.join(event.command)}")
+    lines.append('blindrepro replay "$(dirname -- "$0")"' if judged else "# The trial ended in an error: no verdict.")
+    return "\n".join(lines) + "\n"
 
 
 @functools.cache

@@ -12,9 +12,10 @@ from pathlib import Path
 from exec import seccomp
 from exec.allowlist import allow_list, is_alias, kernel_settings
 from exec.environments import host_interpreter
+from exec.errors import SandboxError
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
-from exec.sandbox import Job, SandboxError
+from exec.sandbox import Job
 
 _INIT = Path(__file__).with_name("apptainer_init.py")
 _OPTIONS = (

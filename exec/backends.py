@@ -2,7 +2,8 @@
 
 import importlib
 
-from exec.sandbox import Sandbox, SandboxError
+from exec.errors import SandboxError
+from exec.sandbox import Sandbox
 
 _CLASSES = {
     "bubblewrap": ("exec.bubblewrap", "Bubblewrap"),
@@ -41,3 +42,7 @@ def choose(name: str | None) -> Sandbox:
             else:
                 return sandbox
     raise SandboxError("\n".join(["No sandbox works on this machine. Any one of these is enough:", *failures]))
+
+
+def is_confined(name: str) -> bool:
+    return name in _CLASSES and create(name).confined

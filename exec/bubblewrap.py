@@ -5,9 +5,10 @@ import shutil
 from pathlib import Path
 
 from exec.allowlist import allow_list, is_alias, kernel_settings
+from exec.errors import SandboxError
 from exec.layout import MOUNTED, Layout
 from exec.local import LocalSandbox
-from exec.sandbox import Job, SandboxError
+from exec.sandbox import Job
 
 
 class Bubblewrap(LocalSandbox):

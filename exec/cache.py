@@ -6,7 +6,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -45,6 +45,12 @@ def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
     return final
 
 
+def forget(kind: str, key: str) -> None:
+    """Delete an entry. It is moved first, so that an interrupted deletion cannot leave half of one."""
+    with scratch_directory() as doomed, suppress(FileNotFoundError):
+        (cache_root() / kind / key).rename(doomed / key)
+
+
 REMOVE_TREE = ("/bin/sh", "-c", 'rm -rf -- "$0" 2>/dev/null || { chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }')
 """A command that takes one more word, the folder. `shutil.rmtree` fails on a tree a few thousand levels deep."""
 
@@ -63,7 +69,10 @@ def remove_tree(folder: Path) -> None:
 
 @contextmanager
 def scratch_directory() -> Iterator[Path]:
-    """It lies in the cache, which a Docker daemon on macOS can mount; the system's temporary folder it may not."""
+    """A folder that lasts for one block.
+
+    It lies in the cache, which a Docker daemon on macOS can mount; the system's temporary folder it may not.
+    """
     rooms = cache_root() / "rooms"
     rooms.mkdir(parents=True, exist_ok=True)
     directory = Path(tempfile.mkdtemp(dir=rooms))

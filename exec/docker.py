@@ -17,12 +17,13 @@ from docker.errors import DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
 
-from exec import cache, environments, launching, layout, seccomp
+from exec import cache, cancellation, environments, launching, layout, seccomp
 from exec.allowlist import granted, overlaps
 from exec.environments import Interpreter
+from exec.errors import SandboxError
 from exec.layout import MOUNTED
 from exec.output import Transcript
-from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
+from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress
 
 LABEL = "blindrepro"
 DEFAULT_IMAGE = "python:3.11-slim"
@@ -31,7 +32,8 @@ _MEMORY_FOR_SUPERVISOR_MB = 64
 _THREADS = 4096
 _BUILD = """set -e
 python3 -m venv --without-pip .
-[ $# = 0 ] || python3 -m pip --python bin/python install --quiet --no-input --disable-pip-version-check -- "$@"
+[ $# = 0 ] || python3 -m pip --python bin/python install --quiet --no-input --disable-pip-version-check \\
+    --constraint constraints.txt -- "$@"
 """
 
 
@@ -133,7 +135,7 @@ def _run(job: Job, directory: Path, mounts: Sequence[Mount]) -> Outcome:
     with _daemon() as api:
         container = _create(api, job, job.environment.image, mounts)
         try:
-            report = _run_supervised(api, container, job, launch_spec, transcript)
+            report = _run_supervised(api, container, launch_spec, transcript)
         finally:
             _remove(api, container)
     return launching.outcome(job, report, transcript, time.monotonic() - start)
@@ -174,17 +176,15 @@ def _create(api: docker.APIClient, job: Job, image: str, mounts: Sequence[Mount]
     return str(container["Id"])
 
 
-def _run_supervised(
-    api: docker.APIClient, container: str, job: Job, launch_spec: bytes, transcript: Transcript
-) -> bytes:
+def _run_supervised(api: docker.APIClient, container: str, launch_spec: bytes, transcript: Transcript) -> bytes:
     stream = api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
     report = b""
     with contextlib.closing(stream), selectors.DefaultSelector() as selector:
         api.start(container)
         getattr(stream, "_sock", stream).sendall(launch_spec)
         selector.register(stream, selectors.EVENT_READ)
-        while not layout.cancelled(job):
-            if selector.select(launching.SECONDS_TO_NOTICE_CANCEL):
+        while not cancellation.requested():
+            if selector.select(cancellation.SECONDS_TO_NOTICE):
                 channel, size = next_frame_header(stream)
                 if size < 0:
                     return report

@@ -14,12 +14,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exec import cache
+from exec.errors import SandboxError
 from exec.hiding import matcher
-from exec.sandbox import Environment, EnvironmentSpec, Progress, SandboxError
+from exec.sandbox import Environment, EnvironmentSpec, Progress
+
+_CONSTRAINTS, _INSTALLED = "constraints.txt", "installed.txt"
 
 
 @dataclass(frozen=True)
 class Interpreter:
+    """The Python that environments are made from: the one underneath this program's own virtual environment."""
+
     executable: Path
     prefix: Path
     stdlib: Path
@@ -42,10 +47,14 @@ def host_environment(spec: EnvironmentSpec, progress: Progress) -> Environment:
     python = host_interpreter()
 
     def install(root: Path) -> None:
-        _uv(["venv", "--quiet", "--offline", "--no-project", "--relocatable", "--python", python.executable, root])
+        flags = ["--quiet", "--offline", "--no-project", "--relocatable", "--allow-existing"]
+        _uv(["venv", *flags, "--python", python.executable, root])
         if spec.packages:
             options = ["--compile-bytecode", "--link-mode", "hardlink", "--python", str(root / "bin/python")]
-            _uv(["pip", "install", *options, "--", *spec.packages], progress)
+            _uv(
+                ["pip", "install", *options, "--constraint", (root / _CONSTRAINTS).as_uri(), "--", *spec.packages],
+                progress,
+            )
 
     return cached_environment(spec, f"{python.runtime} {python.executable}", install, progress)
 
@@ -54,9 +63,7 @@ def cached_environment(
     spec: EnvironmentSpec, runtime: str, install: Callable[[Path], None], progress: Progress
 ) -> Environment:
     """Find the environment, or have `install` fill an empty folder with it. It must work from any other folder."""
-    for package in spec.packages:
-        if not (package[:1].isalnum() and package.isprintable()):
-            raise SandboxError(f"{package!r} is not a package. Write a name and a version, such as numpy==2.4.0.")
+    _require_packages(spec.packages)
 
     def build(root: Path) -> None:
         if spec.hide:
@@ -66,16 +73,51 @@ def cached_environment(
             return
         if spec.packages:
             progress(f"Building the environment, once: {', '.join(spec.packages)}")
+        (root / _CONSTRAINTS).write_text(spec.lock, "utf-8")
         install(root)
+        installed = _versions_in(_site_packages(root))
+        (root / _INSTALLED).write_text("".join(f"{name}=={installed[name]}\n" for name in sorted(installed)), "utf-8")
+        if spec.lock and (unlocked := sorted(installed.keys() - _names_in(spec.lock))):
+            progress(f"warning: the lock does not list {', '.join(unlocked)}. Renew it with `blindrepro tasks lock`")
 
-    key = cache.key_of(sorted(spec.packages), sorted(spec.hide), runtime)
+    key = cache.key_of(sorted(spec.packages), sorted(spec.hide), spec.lock, runtime)
     try:
         root = cache.entry("environments", key, build)
     except OSError as error:
         raise SandboxError(
             f"The environment could not be stored: {error}. Set BLINDREPRO_CACHE to a writable folder with room."
         ) from error
-    return Environment(root, _site_packages(root))
+    return Environment(root, _site_packages(root), installed=(root / _INSTALLED).read_text("utf-8"))
+
+
+def resolve_lock(packages: Sequence[str]) -> str:
+    """A version for each package that these need, on any platform, from this Python's version on."""
+    _require_packages(packages)
+    with cache.scratch_directory() as folder:
+        (folder / "wanted.in").write_text("\n".join(packages), "utf-8")
+        python = ["--python", str(host_interpreter().executable), "--python-version", "{}.{}".format(*sys.version_info)]
+        flags = ["--quiet", "--universal", "--no-header", "--no-annotate", "--output-file", str(folder / "lock")]
+        _uv(["pip", "compile", *flags, *python, folder / "wanted.in"])
+        # A local version, as in 2.13.0+cpu, names a build that other machines may not have.
+        return re.sub(r"(==[\w.!]+)\+[\w.]+", r"\1", (folder / "lock").read_text("utf-8"))
+
+
+def _names_in(lock: str) -> set[str]:
+    return set(re.findall(r"^[\w.-]+", lock, re.MULTILINE))
+
+
+def _require_packages(packages: Sequence[str]) -> None:
+    for package in packages:
+        if not (package[:1].isalnum() and package.isprintable()):
+            raise SandboxError(f"{package!r} is not a package. Write a name and a version, such as numpy==2.4.0.")
+
+
+def _versions_in(site_packages: Path) -> dict[str, str]:
+    from importlib.metadata import distributions
+
+    from packaging.utils import canonicalize_name
+
+    return {canonicalize_name(found.name): found.version for found in distributions(path=[str(site_packages)])}
 
 
 def index_variables() -> dict[str, str]:
@@ -91,7 +133,8 @@ def index_variables() -> dict[str, str]:
 
 def build_failure(output: str) -> SandboxError:
     return SandboxError(
-        f"The environment could not be built. Check the task's packages, and that their index can be reached.\n{output}"
+        "The environment could not be built. Check the task's packages and lock, and that their index can be reached."
+        f"\n{output}"
     )
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from exec import seccomp
 from exec.allowlist import allow_list, granted
 from exec.environments import host_interpreter
+from exec.errors import SandboxError
 from exec.layout import Layout
 from exec.local import LocalSandbox
-from exec.sandbox import Job, SandboxError
+from exec.sandbox import Job
 
 _LAUNCHER = Path(__file__).with_name("landlock_launcher.py")
 _MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/self", "/dev/urandom", "/dev/random")

@@ -1,4 +1,4 @@
-"""The host's side of the talk with a supervisor: its launch spec, and the outcome made from its report."""
+"""Launching a supervisor: the spec that it is sent, and the outcome made from its report."""
 
 import marshal
 import re
@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from exec.cancellation import Cancelled
+from exec.errors import SandboxError
 from exec.output import Transcript
-from exec.sandbox import Job, Outcome, SandboxError, Stop
+from exec.sandbox import Job, Outcome, Stop
 
 if TYPE_CHECKING:
     from exec.supervisor import LaunchSpec
@@ -17,20 +19,15 @@ SUPERVISOR = Path(__file__).with_name("supervisor.py")
 FILE_BYTES = 2**30 + 2**20
 """A little above the largest artifact, so that the verifier is the one to call a file too large."""
 
-SECONDS_TO_NOTICE_CANCEL = 0.02
 
 _ANNOUNCE = ("/bin/sh", "-c", 'echo >&3 && exec "$@" 3>&-', "sh")
 _OWN_PROCESSES = 2  # the most that a back end adds to the command's
 _LARGEST_ARGUMENT = 128 * 1024 - 1
 _FAILED_ALLOCATION = re.compile(r"[\w.]*MemoryError\b|RuntimeError: .*DefaultCPUAllocator: can't allocate memory")
 
-NOT_RUN = Outcome(Stop.CANCELLED, None, "", 0.0)
-
 
 def refusal(job: Job) -> Outcome | None:
     """The outcome of a job that is not to be started. A model may have written the command, so it is no error."""
-    if job.cancel and job.cancel.is_set():
-        return NOT_RUN
     words = [word.encode(errors="replace") for word in job.command]
     if any(b"\0" in word for word in words) or any(re.search("[\ud800-\udc7f\udd00-\udfff]", w) for w in job.command):
         return Outcome(Stop.EXITED, 126, "The command holds a NUL or half a character, and cannot be run.\n", 0.0)
@@ -72,6 +69,8 @@ def outcome(job: Job, report: bytes, transcript: Transcript, seconds: float) -> 
         transcript.add(f"\nKilled: more than {job.limits.processes} processes at once.\n".encode())
         return Outcome(Stop.EXITED, None, transcript.finish(), seconds)
     output = transcript.finish()
+    if stop == "cancelled":
+        raise Cancelled(output)
     if stop == "not_started":
         raise SandboxError(f"The sandbox could not start: {output.strip()}")
     if stop != Stop.EXITED:

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from exec import cache
+from exec import cache, cancellation
 from exec.environments import Interpreter
-from exec.sandbox import Job, SandboxError
+from exec.errors import SandboxError
+from exec.sandbox import Job
 
 _FIXED_VARIABLES = {
     "LANG": "C.UTF-8",
@@ -83,16 +84,12 @@ def prepared_directory(job: Job, *, link_assets: bool) -> Iterator[Path]:
             _restore_access(directory)
             lock = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, lock)
-            if _take_turn(lock, job):
-                _restore_access(directory)
-                _lay_out_assets(job, directory / "assets", link_assets)
+            _wait_for(lock)
+            _restore_access(directory)
+            _lay_out_assets(job, directory / "assets", link_assets)
         except OSError as error:
             raise SandboxError(f"The working directory could not be prepared: {error}") from error
         yield directory
-
-
-def cancelled(job: Job) -> bool:
-    return job.cancel is not None and job.cancel.is_set()
 
 
 def _check(job: Job) -> None:
@@ -113,17 +110,15 @@ def _restore_access(directory: Path) -> None:
         directory.chmod(mode | stat.S_IRWXU)
 
 
-def _take_turn(lock: int, job: Job) -> bool:
-    while not cancelled(job):
+def _wait_for(lock: int) -> None:
+    while True:
+        cancellation.check()
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             time.sleep(0.01)
         except OSError:  # NFS cannot lock a folder
-            return True
-        else:
-            return True
-    return False
+            return None
 
 
 def _lay_out_assets(job: Job, assets: Path, link: bool) -> None:

@@ -9,12 +9,13 @@ import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from exec import cache, launching, layout, seccomp
+from exec import cache, cancellation, launching, layout, seccomp
 from exec.allowlist import allow_list
 from exec.environments import host_environment, host_interpreter
+from exec.errors import SandboxError
 from exec.layout import Layout
 from exec.output import Transcript
-from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress, SandboxError
+from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress
 
 
 class LocalSandbox(ABC):
@@ -73,13 +74,13 @@ class LocalSandbox(ABC):
                 job, self.wrapper(job, host), directory, variables, call_filter, clean_up
             )
             start = time.monotonic()
-            report = _run_supervised(job, launch_spec, transcript)
+            report = _run_supervised(launch_spec, transcript)
             return launching.outcome(job, report, transcript, time.monotonic() - start)
         finally:
             cache.remove_tree(scratch)
 
 
-def _run_supervised(job: Job, launch_spec: bytes, transcript: Transcript) -> bytes:
+def _run_supervised(launch_spec: bytes, transcript: Transcript) -> bytes:
     """Returns its report. In a session of its own, it outlives Ctrl-C for long enough to clean up."""
     with subprocess.Popen(
         [host_interpreter().executable, "-I", "-S", "-X", "utf8", launching.SUPERVISOR],
@@ -98,9 +99,8 @@ def _run_supervised(job: Job, launch_spec: bytes, transcript: Transcript) -> byt
             with selectors.DefaultSelector() as selector:
                 selector.register(output, selectors.EVENT_READ)
                 selector.register(supervisor.stderr, selectors.EVENT_READ)
-                patience = launching.SECONDS_TO_NOTICE_CANCEL if job.cancel else None
-                while not layout.cancelled(job):
-                    woken = [key.fd for key, _ in selector.select(patience)]
+                while not cancellation.requested():
+                    woken = [key.fd for key, _ in selector.select(cancellation.SECONDS_TO_NOTICE)]
                     if supervisor.stderr.fileno() in woken:
                         break
                     if woken:

@@ -1,6 +1,5 @@
 """What every sandbox offers: an environment, and commands that see only what a job names."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,10 +8,6 @@ from typing import Protocol
 
 Progress = Callable[[str], None]
 """Receives one line about slow work under way."""
-
-
-class SandboxError(Exception):
-    """The sandbox or the environment is at fault, never the program. The message says what to do."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +25,8 @@ class EnvironmentSpec:
     hide: tuple[str, ...] = ()
     """Globs, relative to site-packages, of files to delete."""
     image: str | None = None
+    lock: str = ""
+    """A constraints file: the version of every package that these may bring in."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,8 @@ class Environment:
     root: Path
     site_packages: Path
     image: str | None = None
+    installed: str = ""
+    """Every package that it holds, as lines of name==version."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,6 @@ class Job:
     """Only for an outside agent, which has to reach its model."""
     readable: Sequence[Path] = ()
     """Only for an outside agent: where it is installed. Seen read-only at the same paths."""
-    cancel: threading.Event | None = None
     secrets: Mapping[str, str] = field(default_factory=dict)
     """Values by name. Output shows each as `$NAME`."""
 
@@ -65,7 +63,6 @@ class Stop(StrEnum):
     EXITED = "exited"
     TIMEOUT = "timeout"
     OUT_OF_MEMORY = "out_of_memory"
-    CANCELLED = "cancelled"
 
 
 @dataclass(frozen=True)
@@ -100,7 +97,7 @@ class Sandbox(Protocol):
         """Whether the job could read this host path, or anything below it."""
 
     def run(self, job: Job) -> Outcome:
-        """Run the command to its end. Nothing that it started is left running, even after Ctrl-C."""
+        """Run the command to its end. Nothing that it started is left running, even after Ctrl-C or Cancelled."""
 
 
 PROGRAM = "program.py"

@@ -1,6 +1,7 @@
 """The `none` back end, for debugging: limits and a clean set of variables, but no confinement."""
 
 import shutil
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,8 +23,8 @@ class Unconfined(LocalSandbox):
         """A program can write in it here, so it is a copy that no confined program will ever see."""
         shared = super().environment(spec, progress)
         copy = partial(shutil.copytree, shared.root, symlinks=True, dirs_exist_ok=True)
-        root = cache.entry("environments", f"none-{shared.root.name}", copy)
-        return Environment(root, root / shared.site_packages.relative_to(shared.root))
+        root = cache.entry("environments", cache.key_of("none", shared.root.name, shared.installed), copy)
+        return replace(shared, root=root, site_packages=root / shared.site_packages.relative_to(shared.root))
 
     def wrapper(self, job: Job, host: Layout) -> list[str]:
         return []

@@ -15,5 +15,5 @@ class Hit:
     score: float
 
 
-class SearchUnavailable(Exception):
-    """A search cannot be made as asked. The message says why, and what to do."""
+class SearchUnavailable(OSError):
+    """This machine lacks something that the search needs. The message says why, and what to do."""

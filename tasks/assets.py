@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
@@ -16,22 +17,61 @@ from tasks import downloads, local_source
 from tasks.digests import digest_of
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import Asset
+from tasks.secrets import Secrets, secrets_of
 from tasks.task import Task
+from verify.wording import first_few
 
 
-def public_assets(task: Task, progress: Progress) -> dict[str, Path]:
-    """What programs see."""
+def public_assets(task: Task, progress: Progress) -> tuple[dict[str, Path], Secrets]:
+    """What programs see, and the secrets that were kept out of it."""
     shown = {name: asset for name, asset in task.manifest.assets.items() if not asset.sealed}
-    return {name: _of_task(task, name, asset, progress) for name, asset in shown.items()}
+    listings, around = {}, list[Path]()
+    for name, asset in shown.items():
+        with _named(task, name):
+            if asset.path:
+                listings[name] = _unhidden(asset, task.folder, _never_listed(task), progress)
+            else:
+                listings[name] = files_in(lay_out(asset, base=task.folder, progress=progress))
+            if asset.git and (task.folder / asset.git).is_dir():  # its other tasks may not be committed yet
+                around += local_source.files_of(task.folder / asset.git, ()).values()
+    secrets = secrets_of(task, [*around, *(file for files in listings.values() for file in files.values())])
+    folders = {}
+    for name, files in listings.items():
+        kept = without_secrets(files, secrets, f"assets/{name}", progress)
+        with _named(task, name):
+            folders[name] = copy_to_cache(kept, progress) if shown[name].path else _part_of(task, name, kept, progress)
+    return folders, secrets
+
+
+def without_secrets(files: dict[str, Path], secrets: Secrets, seen_as: str, progress: Progress) -> dict[str, Path]:
+    reasons = {name: secrets.why_withheld(file) for name, file in sorted(files.items())}
+    withheld = [f"{name} ({reason})" for name, reason in reasons.items() if reason]
+    if withheld:
+        progress(f"note: left out of {seen_as}: {first_few(withheld, len(withheld))}")
+    return {name: file for name, file in files.items() if not reasons[name]}
+
+
+def copy_to_cache(files: dict[str, Path], progress: Progress, kind: str = "assets") -> Path:
+    """Keyed by the files alone, so that the folder's name, which Landlock shows, says nothing of what was hidden."""
+
+    def copy(folder: Path) -> None:
+        progress(f"copying {len(files):,} local files to the cache")
+        for name in sorted(files):
+            shutil.copy(files[name], _room_for(folder / name))
+
+    return cache.entry(kind, digest_of(files), copy)
 
 
 def whole_assets(task: Task, progress: Progress) -> dict[str, Path]:
     """What prepare.py sees: sealed assets too, and nothing hidden."""
-    whole = {
-        name: msgspec.structs.replace(asset, hide=(), sealed=True) if asset.hide else asset
-        for name, asset in task.manifest.assets.items()
-    }
-    return {name: _of_task(task, name, asset, progress) for name, asset in whole.items()}
+    return {name: whole_asset(task, name, progress) for name in task.manifest.assets}
+
+
+def whole_asset(task: Task, name: str, progress: Progress) -> Path:
+    asset = task.manifest.assets[name]
+    whole = msgspec.structs.replace(asset, hide=(), sealed=True) if asset.hide else asset
+    with _named(task, name):
+        return lay_out(whole, base=task.folder, progress=progress, withheld=_never_listed(task))
 
 
 def asset_keys(task: Task) -> dict[str, str]:
@@ -39,7 +79,7 @@ def asset_keys(task: Task) -> dict[str, str]:
     keys = {}
     for name, asset in task.manifest.assets.items():
         try:
-            local = _local_files(asset, task.folder, _withheld(task))
+            local = _local_files(asset, task.folder, _never_listed(task))
         except InvalidTask as error:
             raise InvalidTask(f"assets.{name}.{error}") from error
         keys[name] = cache.key_of(msgspec.to_builtins(asset), local and digest_of(local))
@@ -48,18 +88,12 @@ def asset_keys(task: Task) -> dict[str, str]:
 
 def lay_out(asset: Asset, *, base: Path, progress: Progress, withheld: Collection[Path] = ()) -> Path:
     """The asset's folder in the cache. A relative `path` starts at `base`, and `withheld` paths are not copied."""
-    hidden = matcher(asset.hide)
     kind = "sealed" if asset.sealed else "assets"
     if asset.path:
-        # Keyed by what is left, so that the folder's name, which Landlock shows, says nothing of what was hidden.
-        whole = _local_files(asset, base, withheld)
-        for glob in _idle_globs(asset, whole):
-            progress(f"warning: hide: {glob!r} matches no file that would be copied from {asset.path}")
-        files = {name: file for name, file in whole.items() if not hidden(name)}
-        return cache.entry(kind, digest_of(files), partial(_copy, files, progress))
+        return copy_to_cache(_unhidden(asset, base, withheld, progress), progress, kind)
 
     def build(folder: Path) -> None:
-        skipped = _fetch(asset, base, folder, hidden, progress)
+        skipped = _fetch(asset, base, folder, matcher(asset.hide), progress)
         names = [*skipped, *(path.relative_to(folder).as_posix() for path in folder.rglob("*"))]
         if idle := _idle_globs(asset, names):
             raise PreparationError(
@@ -83,25 +117,45 @@ def for_sandbox(laid_out: dict[str, Path], sandbox: Sandbox) -> dict[str, Path]:
     return {name: cache.entry("sealed", f"none-{at.name}", partial(copy, at)) for name, at in laid_out.items()}
 
 
-def _of_task(task: Task, name: str, asset: Asset, progress: Progress) -> Path:
+@contextmanager
+def _named(task: Task, name: str) -> Iterator[None]:
     try:
-        return lay_out(asset, base=task.folder, progress=progress, withheld=_withheld(task))
+        yield
     except PreparationError as error:
-        raise PreparationError(f"{task.name}: assets.{name}: {error}") from error
+        raise type(error)(f"{task.name}: assets.{name}: {error}") from error
 
 
-def _withheld(task: Task) -> set[Path]:
+def _unhidden(asset: Asset, base: Path, withheld: Collection[Path], progress: Progress) -> dict[str, Path]:
+    whole, hidden = _local_files(asset, base, withheld), matcher(asset.hide)
+    for glob in _idle_globs(asset, whole):
+        progress(f"warning: hide: {glob!r} matches no file that would be copied from {asset.path}")
+    return {name: file for name, file in whole.items() if not hidden(name)}
+
+
+def _part_of(task: Task, name: str, kept: dict[str, Path], progress: Progress) -> Path:
+    """The fetched asset, or a copy of it by hard links that has only these files."""
+    whole = lay_out(task.manifest.assets[name], base=task.folder, progress=progress)
+    gone = sorted(files_in(whole).keys() - kept.keys())
+
+    def link(folder: Path) -> None:
+        shutil.copytree(whole, folder, symlinks=True, copy_function=os.link, dirs_exist_ok=True)
+        _delete(folder, set(gone).__contains__)
+
+    return cache.entry("assets", cache.key_of(whole.name, gone), link) if gone else whole
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Relative name to file. Links to folders are not followed."""
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return {file.relative_to(folder).as_posix(): file for file in files}
+
+
+def _never_listed(task: Task) -> set[Path]:
     return {task.folder, task.samples_source.resolve()}
 
 
 def _local_files(asset: Asset, base: Path, withheld: Collection[Path]) -> dict[str, Path]:
     return local_source.files_of(base / Path(asset.path).expanduser(), withheld) if asset.path else {}
-
-
-def _copy(files: dict[str, Path], progress: Progress, folder: Path) -> None:
-    progress(f"copying {len(files):,} local files to the cache")
-    for name in sorted(files):
-        shutil.copy(files[name], _room_for(folder / name))
 
 
 def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> list[str]:

@@ -1,13 +1,13 @@
 """The clean room: a new directory, pristine assets, one program and freshly keyed inputs."""
 
 import shutil
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from exec import cache
 from exec.cache import scratch_directory
-from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Environment, Job, Limits, Outcome, Sandbox, Stop
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Environment, EnvironmentSpec, Job, Limits, Outcome, Sandbox, Stop
 from tasks.inputs import Inputs
 from verify.contract import Contract
 from verify.predictions import Predictions
@@ -35,6 +35,14 @@ class CleanRoom:
     limits: Limits
     inputs: Inputs
     shape: Shape
+    runtime: str
+    """See `runtime_key`."""
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that a program meets here. The folders in the cache are named by their contents."""
+        folders = [self.inputs.folder.name, {name: folder.name for name, folder in self.assets.items()}]
+        return cache.key_of(folders, self.limits.seconds, self.limits.memory_mb, self.runtime)
 
     def job(self, directory: Path) -> Job:
         return Job(("python", PROGRAM), directory, self.environment, self.assets, self.limits)
@@ -46,9 +54,12 @@ class CleanRoom:
         *,
         most: int | None = None,
         keep: Path | None = None,
-        cancel: threading.Event | None = None,
+        secrets: Mapping[str, str] | None = None,
     ) -> Execution:
-        """Run the program on the inputs drawn with `key`, or on `most` of them. Its artifact is copied to `keep`."""
+        """Run the program on the inputs drawn with `key`, or on `most` of them. Its artifact is copied to `keep`.
+
+        Its output shows each of `secrets` by name.
+        """
         if not program.strip():
             return Execution(None, InvalidSubmission(Reason.NO_PROGRAM, "there is no program"))
         if len(program) > MAX_PROGRAM_BYTES:
@@ -59,7 +70,7 @@ class CleanRoom:
         with scratch_directory() as directory:
             self.inputs.write(draw, directory)
             (directory / PROGRAM).write_bytes(program)
-            outcome = self.sandbox.run(replace(self.job(directory), cancel=cancel))
+            outcome = self.sandbox.run(replace(self.job(directory), secrets=secrets or {}))
             if not outcome.ok:
                 return Execution(outcome, self._failure(outcome))
             artifact = directory / PREDICTIONS
@@ -76,8 +87,6 @@ class CleanRoom:
                 return InvalidSubmission(
                     Reason.TIMEOUT, f"the program ran past the limit of {self.limits.seconds:g} seconds"
                 )
-            case Stop.CANCELLED:
-                return InvalidSubmission(Reason.TIMEOUT, "the program was stopped before it ended")
             case Stop.OUT_OF_MEMORY:
                 return InvalidSubmission(
                     Reason.OUT_OF_MEMORY, f"the program needed more than {self.limits.memory_mb} MB"
@@ -86,6 +95,11 @@ class CleanRoom:
         said = f": {last_line}" if last_line else ""
         ended = "was killed" if outcome.exit_code is None else f"exited with status {outcome.exit_code}"
         return InvalidSubmission(Reason.PROGRAM_FAILED, f"the program {ended}{said}")
+
+
+def runtime_key(sandbox: Sandbox, spec: EnvironmentSpec, built: Environment) -> str:
+    """The interpreter and every installed version. What an unconfined run made is never used for a confined one."""
+    return cache.key_of(sandbox.runtime(spec), built.image, sandbox.confined, built.installed, sorted(spec.hide))
 
 
 def _reopen(artifact: Path) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from exec import cache
 from exec.sandbox import Progress
 from tasks.digests import sha256_of
-from tasks.errors import PreparationError
+from tasks.errors import FetchError, PreparationError
 
 TIMEOUT_SECONDS = 60
 
@@ -60,7 +60,7 @@ def download(url: str, target: Path, progress: Progress) -> None:
                         progress(f"downloading {name}: {file.tell() >> 20} of {total >> 20 or '?'} MiB")
     except requests.RequestException as error:
         cause = f"HTTP {error.response.status_code}" if error.response is not None else type(error).__name__
-        raise PreparationError(
+        raise FetchError(
             f"cannot download {url} ({cause}). Check the address and the network, "
             "or put the file, named by its sha256, in the folder that BLINDREPRO_MIRROR names"
         ) from error
@@ -78,7 +78,7 @@ def download_from_pypi(pin: str, sha256: str, target: Path, progress: Progress) 
         with pypi_simple.PyPISimple(index) as client:
             files = client.get_project_page(name, timeout=TIMEOUT_SECONDS).packages
     except (pypi_simple.NoSuchProjectError, requests.RequestException) as error:
-        raise PreparationError(
+        raise FetchError(
             f"cannot look up {name} on PyPI ({type(error).__name__}). Check the name and the network"
         ) from error
     wanted = canonicalize_version(version)
@@ -115,7 +115,7 @@ def _hub_errors_explained(repository: str) -> Iterator[None]:
     try:
         yield
     except (httpx2.HTTPError, OSError, ValueError) as error:
-        raise PreparationError(
+        raise FetchError(
             f"cannot fetch {repository} from Hugging Face; check its name and revision, the network, "
             f"and HF_TOKEN if it is private.\n{str(error).strip().partition(chr(10))[0]}"
         ) from error

@@ -1,9 +1,18 @@
-"""The two ways in which a task can fail before any submission is looked at."""
+"""The ways in which a task can fail before any submission is looked at."""
+
+from exec.errors import MachineError
+from verify.verdict import TaskError
 
 
-class InvalidTask(Exception):
+class InvalidTask(TaskError):
     """The task is unknown, or its folder is wrong. The message names the key."""
 
+    exit_status = 2
 
-class PreparationError(Exception):
-    """The task's files are in order, but fetching, preparing or confining it failed."""
+
+class PreparationError(TaskError):
+    """The task's files are in order, but it could not be prepared, or is not sound."""
+
+
+class FetchError(MachineError, PreparationError):
+    """A source could not be reached."""

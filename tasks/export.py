@@ -5,20 +5,21 @@ from pathlib import Path
 
 import msgspec
 
+from exec.sandbox import Progress
 from tasks.inputs import INPUTS, Draw
 from tasks.leaks.ordering import giveaways
 from tasks.leaks.scan import refuse_leaks
-from tasks.preparation import Prepared
-from tasks.task import Task, new_folder
-from verify.rules import describe
+from tasks.preparation import assemble
+from tasks.task import LOCK, Task, new_folder
+from verify.prediction_types import instruction
 
 
-def export(prepared: Prepared, target: Path) -> list[str]:
+def export(task: Task, target: Path, sandbox: str | None, progress: Progress) -> list[str]:
     """Returns warnings for the operator. None of them is written to the folder."""
-    task = prepared.task
     with new_folder(target) as folder:
-        refuse_leaks(prepared)
-        room, gold = prepared.room, prepared.metric_key.gold
+        instance = assemble(task, sandbox, progress)
+        refuse_leaks(instance, progress)
+        room, gold = instance.public.room, instance.sealed.key.gold
         ids = gold.ids()
         room.inputs.write(Draw(range(len(ids)), ids), folder)
         lines = {msgspec.json.decode(line)["id"]: line for line in (folder / INPUTS).read_bytes().splitlines(True)}
@@ -26,6 +27,8 @@ def export(prepared: Prepared, target: Path) -> list[str]:
         for name, source in room.assets.items():
             shutil.copytree(source, folder / "assets" / name, symlinks=True, copy_function=shutil.copy)
         (folder / "requirements.txt").write_text("".join(f"{pin}\n" for pin in task.environment.packages), "utf-8")
+        if task.environment.lock:
+            (folder / LOCK).write_text(task.environment.lock, "utf-8")
         (folder / "TASK.md").write_text(_page(task, len(ids), list(room.assets)), "utf-8")
     warnings = [f"{giveaway}. `blindrepro run` shuffles the rows and draws new ids." for giveaway in giveaways(gold)]
     if hidden := task.environment.hide:
@@ -46,7 +49,7 @@ def _page(task: Task, samples: int, assets: list[str]) -> str:
         "- `requirements.txt`: the packages that a program may import, besides the standard library.",
         "\n## What to write\n",
         'Write `predictions.jsonl`, with one `{"id": ..., "prediction": ...}` a line for each input, in any order.',
-        describe(manifest.prediction),
+        instruction(manifest.prediction),
         f"\nA program runs in this folder as `python program.py`, with no network, {limits.seconds:g} seconds "
         f"and {limits.memory_mb} MB.",
     ]

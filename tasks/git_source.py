@@ -11,7 +11,7 @@ from pathlib import Path
 from exec import cache
 from exec.sandbox import Progress
 from tasks.downloads import mirror
-from tasks.errors import PreparationError
+from tasks.errors import FetchError, PreparationError
 
 
 def check_out(address: str, commit: str, folder: Path, progress: Progress) -> None:
@@ -52,7 +52,7 @@ def _git(*arguments: str, cwd: Path) -> str:
             start_new_session=grouped,
         )
     except FileNotFoundError as error:
-        raise PreparationError("a git asset needs git; install it") from error
+        raise FetchError("a git asset needs git; install it") from error
 
     @atexit.register
     def stop() -> None:
@@ -67,5 +67,5 @@ def _git(*arguments: str, cwd: Path) -> str:
             stop()
             atexit.unregister(stop)
     if git.returncode:
-        raise PreparationError(f"git {arguments[0]} failed; check the address and the commit.\n{complaint.strip()}")
+        raise FetchError(f"git {arguments[0]} failed; check the address and the commit.\n{complaint.strip()}")
     return output

@@ -12,11 +12,13 @@ from typing import Any
 
 import msgspec
 
+from exec import cache
 from tasks.digests import sha256_of
 from tasks.errors import InvalidTask
 
 INPUTS = "inputs.jsonl"
 FILES = "inputs"
+MOST_PARTS = 64
 
 
 def seeded_key(seed: int, purpose: str) -> bytes:
@@ -57,6 +59,11 @@ class Inputs:
     @cached_property
     def lines(self) -> list[bytes]:
         return (self.folder / INPUTS).read_bytes().splitlines()
+
+    def columns(self) -> dict[str, list[Any]]:
+        """Each column, and each part of one that holds objects or short lists."""
+        rows = [msgspec.json.decode(line) for line in self.lines]
+        return dict(_parts("", rows))
 
     @cached_property
     def _repeats(self) -> list[bytes]:
@@ -112,3 +119,45 @@ def input_file(base: Path, column: str, cell: object) -> Path:
     if not file.is_file():
         raise InvalidTask(f"samples.files: the column {column!r} names {cell!r}, and there is no such file in {base}")
     return file
+
+
+def _parts(name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    first = values[0]
+    if name:
+        yield name, values
+    if isinstance(first, dict) and all(isinstance(value, dict) for value in values):
+        for key in first:
+            yield from _parts(f"{name}.{key}" if name else key, [value.get(key) for value in values])
+    elif isinstance(first, list) and all(isinstance(value, list) and value for value in values):
+        # A history has any length, and its last entry is the idle forecast.
+        for at in [*range(min(MOST_PARTS, *map(len, values))), -1]:
+            yield f"{name}[{at}]", [value[at] for value in values]
+
+
+@dataclass
+class InputsCopy:
+    """The agent's own copy of the inputs, in its workspace."""
+
+    directory: Path
+    inputs: Inputs
+    key: bytes
+    _written: tuple[int, ...] = ()
+
+    def restore(self) -> None:
+        """Write the inputs, unless they are as we left them. A role may cut them down for a quick try, and the next
+        one must not take that for the whole."""
+        self.directory.mkdir(exist_ok=True)
+        self.directory.chmod(0o700)
+        if self._written and self._stamp() == self._written:
+            return
+        for name in (INPUTS, FILES) if self.inputs.file_columns else (INPUTS,):
+            cache.remove_tree(self.directory / name)
+        self.inputs.write(self.inputs.draw(self.key), self.directory)
+        self._written = self._stamp()
+
+    def _stamp(self) -> tuple[int, ...]:
+        try:
+            status = (self.directory / INPUTS).lstat()
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_size, status.st_ctime_ns

@@ -29,9 +29,14 @@ def files_of(source: Path, withheld: Collection[Path]) -> dict[str, Path]:
             continue
         folders[:] = [name for name in folders if not _never_copied(name)]
         for file in (here / name for name in names if not _never_copied(name)):
-            if file.is_file() and (file.resolve() if file.is_symlink() else file) not in barred:
+            if file.is_file() and file not in barred and not (file.is_symlink() and _leads_to(file, barred)):
                 found[file.relative_to(root).as_posix()] = file
     return found
+
+
+def _leads_to(link: Path, barred: Collection[Path]) -> bool:
+    target = link.resolve()
+    return target in barred or target.is_relative_to(cache.cache_root() / "sealed") or _never_copied(target.name)
 
 
 def _refuse(error: OSError) -> None:

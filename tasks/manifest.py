@@ -3,15 +3,16 @@
 import json
 import re
 from enum import StrEnum
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from verify.rules import SCALES, AgreementRule, Claim, Shape
+from verify.rules import AgreementRule, Claim, Shape
 
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,79}\Z"
+CATALOG = Path(__file__).resolve().parent / "catalog"
 PUBLIC = "public"
 """The asset that prepare.py fills."""
 
@@ -139,7 +140,7 @@ class Waiver(Section, frozen=True, kw_only=True):
     """Excuses a chance match of the leak scan."""
 
     path: Text
-    leak: Literal["claim", "gold"]
+    leak: Literal["claim", "gold", "secret"]
     reason: Text
 
 
@@ -167,10 +168,11 @@ class Manifest(Section, frozen=True, kw_only=True):
             raise ValueError(f"assets: the name {PUBLIC!r} is kept for what prepare.py writes")
 
 
-def schema_text() -> str:
+def schema_text(metrics: list[str]) -> str:
+    """The JSON Schema of task.yaml, for editors. Loading a task also checks how its keys fit together."""
     schema = msgspec.json.schema(Manifest)
     sections = {name: definition.get("properties", {}) for name, definition in schema["$defs"].items()}
-    sections["Claim"]["metric"] |= {"anyOf": [{"enum": list(SCALES)}, {"pattern": r"^.+\.py:\w+$"}]}
+    sections["Claim"]["metric"] |= {"anyOf": [{"enum": metrics}, {"pattern": r"^.+\.py:\w+$"}]}
     sections["Claim"]["tolerance"] |= {"minimum": 0}
     sections["Manifest"]["name"] |= {"pattern": NAME.replace(r"\Z", "$")}
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"

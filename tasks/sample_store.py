@@ -1,28 +1,66 @@
 """Turning a samples file, or prepare.py, into stored inputs, stored gold and public files."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from exec.cache import scratch_directory
-from exec.sandbox import Job, Progress, Sandbox
-from tasks.assets import for_sandbox, whole_assets
+import msgspec
+
+from exec import cache
+from exec.sandbox import Environment, Job, Progress, Sandbox
+from tasks.assets import asset_keys, for_sandbox, whole_assets
+from tasks.clean_room import runtime_key
+from tasks.digests import digest_of
 from tasks.errors import InvalidTask, PreparationError
-from tasks.inputs import Inputs
+from tasks.inputs import Inputs, input_file
 from tasks.manifest import PUBLIC
 from tasks.task import Task
 from verify.gold import Gold
-from verify.samples import read_samples
+from verify.samples import column_values, read_samples
 from verify.verdict import BrokenTask
 
 GOLD = "gold"
 
 
-def store_file(task: Task, file: Path, progress: Progress, folder: Path) -> None:
+def task_digest(task: Task) -> str:
+    """The task's identity, which is the same on every machine. Nothing is fetched or run for it."""
+    parts = {"reference": task.reference, "metric": task.metric_file}
+    programs = digest_of({name: file for name, file in parts.items() if file})
+    judged = msgspec.structs.replace(task.manifest, about=None, waivers=())
+    return cache.key_of(msgspec.to_builtins(judged), _sources_digest(task), asset_keys(task), programs)
+
+
+def stored_samples(task: Task, sandbox: Callable[[], Sandbox], progress: Progress) -> Path:
+    """Their folder in the cache. Only prepare.py needs a sandbox."""
+    manifest = task.manifest
+    key = [_sources_digest(task), msgspec.to_builtins([manifest.samples, manifest.prediction, manifest.claim.metric])]
+    if manifest.samples.file:
+        return cache.entry("sealed", cache.key_of(key), partial(_store, task, task.samples_source, progress))
+    chosen = sandbox()
+    environment = chosen.environment(replace(task.environment, packages=task.all_packages, hide=()), progress)
+    key += [asset_keys(task), runtime_key(chosen, task.environment, environment)]
+    return cache.entry("sealed", cache.key_of(key), partial(_run_prepare, task, chosen, environment, progress))
+
+
+def _sources_digest(task: Task) -> str:
+    spec, source = task.manifest.samples, task.samples_source
+    files = {source.name: source}
+    try:
+        for column in spec.files if spec.file else ():
+            cells = column_values(source, column)
+            files |= {f"input {cell}": input_file(source.parent, column, cell) for cell in cells}
+    except BrokenTask as error:
+        raise InvalidTask(f"{task.name}: {error}") from error
+    return digest_of(files)
+
+
+def _store(task: Task, file: Path, progress: Progress, folder: Path) -> None:
     spec = task.manifest.samples
     try:
         samples = read_samples(file, id=spec.id, inputs=spec.inputs, gold=spec.gold, group=spec.group)
-        Gold.of(samples, task.manifest.prediction, task.manifest.claim.metric).save(folder / GOLD)
+        Gold.of(samples, task.manifest.prediction, task.metric).save(folder / GOLD)
         Inputs.store(samples.inputs(), spec.files, file.parent, folder)
         for remark in samples.remarks():
             progress(f"note: {remark}")
@@ -30,14 +68,12 @@ def store_file(task: Task, file: Path, progress: Progress, folder: Path) -> None
         raise InvalidTask(f"{task.name}: {error}") from error
 
 
-def store_prepared(task: Task, sandbox: Sandbox, progress: Progress, folder: Path) -> None:
+def _run_prepare(task: Task, sandbox: Sandbox, environment: Environment, progress: Progress, folder: Path) -> None:
     """Run prepare.py, sandboxed, with every asset and every package whole."""
-    packages = task.environment.packages + task.manifest.samples.packages
-    environment = sandbox.environment(replace(task.environment, packages=packages, hide=()), progress)
     assets = for_sandbox(whole_assets(task, progress), sandbox)
     script = task.samples_source.name
     progress(f"running {script}")
-    with scratch_directory() as directory:
+    with cache.scratch_directory() as directory:
         shutil.copyfile(task.samples_source, directory / script)
         (directory / PUBLIC).mkdir()
         outcome = sandbox.run(Job(("python", script), directory, environment, assets, task.limits))
@@ -48,6 +84,6 @@ def store_prepared(task: Task, sandbox: Sandbox, progress: Progress, folder: Pat
             raise PreparationError(f"{task.name}: {script} left the link {links[0].name}; copy the file instead")
         if not (directory / "samples.jsonl").is_file():
             raise PreparationError(f"{task.name}: {script} wrote no samples.jsonl")
-        store_file(task, directory / "samples.jsonl", progress, folder)
+        _store(task, directory / "samples.jsonl", progress, folder)
         if any((directory / PUBLIC).glob("*")):
             shutil.move(directory / PUBLIC, folder / PUBLIC)

@@ -1,24 +1,25 @@
 """A task's folder: finding it, naming its parts, and making a new one."""
 
 import difflib
-import re
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from packaging.utils import canonicalize_name
+from typing import TYPE_CHECKING
 
 from exec import cache
 from exec.sandbox import EnvironmentSpec, Limits
 from tasks.errors import InvalidTask
-from tasks.manifest import Manifest
+from tasks.manifest import CATALOG, Manifest
 from tasks.strict_yaml import BadYaml, read_yaml
-from verify.rule_checks import check_rules
 from verify.verdict import BrokenTask
 
-CATALOG = Path(__file__).resolve().parent / "catalog"
+if TYPE_CHECKING:
+    from verify.metrics.metric import Metric
+
 MANIFEST = "task.yaml"
+LOCK = "requirements.lock"
 
 
 @dataclass(frozen=True)
@@ -51,16 +52,43 @@ class Task:
         return self.folder / file if colon else None
 
     @property
+    def metric(self) -> "Metric":
+        from tasks.metrics import find_metric
+
+        return find_metric(self.manifest.claim.metric, self.folder)
+
+    def programs(self, folder: str) -> list[Path]:
+        """Those in honest/ or in traps/."""
+        return sorted((self.folder / folder).glob("[!.]*.py"))
+
+    @property
+    def own_files(self) -> list[Path]:
+        """What the task is made of, besides its assets. Each is a secret."""
+        named = [self.folder / MANIFEST, self.reference, self.samples_source, self.metric_file]
+        return [*filter(None, named), *self.programs("honest"), *self.programs("traps")]
+
+    @property
+    def local_assets(self) -> dict[str, Path]:
+        """Where each asset that is a path on this machine leads."""
+        paths = {name: asset.path for name, asset in self.manifest.assets.items() if asset.path}
+        return {name: Path(os.path.realpath(self.folder / Path(path).expanduser())) for name, path in paths.items()}
+
+    @property
     def secrets(self) -> set[Path]:
-        """What no program may read, wherever links lead. A local asset still holds the files that the task hides."""
-        local = [self.folder / Path(asset.path).expanduser() for asset in self.manifest.assets.values() if asset.path]
-        parts = [self.folder, self.samples_source, self.metric_file, *self.folder.iterdir(), *local]
-        return {self.folder} | {at for part in parts if part and not (at := part.resolve()).is_relative_to(self.folder)}
+        """The places that no sandbox may show. A local asset is one, since it holds the files that the task hides."""
+        parts = [*self.own_files, *self.folder.iterdir(), *self.local_assets.values()]
+        return {self.folder} | {at for at in map(Path.resolve, parts) if not at.is_relative_to(self.folder)}
 
     @property
     def environment(self) -> EnvironmentSpec:
         section = self.manifest.environment
-        return EnvironmentSpec(section.packages, section.hide, section.image)
+        lock = (self.folder / LOCK).read_text("utf-8-sig", "replace") if (self.folder / LOCK).is_file() else ""
+        return EnvironmentSpec(section.packages, section.hide, section.image, lock)
+
+    @property
+    def all_packages(self) -> tuple[str, ...]:
+        """Those that task.yaml lists, for programs or for prepare.py."""
+        return self.manifest.environment.packages + self.manifest.samples.packages
 
     @property
     def limits(self) -> Limits:
@@ -73,15 +101,16 @@ def catalog_names() -> list[str]:
 
 def load_task(task: str | Path) -> Task:
     """A bare name in the catalog means that task; write `./name` for a folder of the same name."""
+    from verify.judge import check_rules
+
     folder = _locate(task)
     try:
-        manifest = read_yaml(folder / MANIFEST, Manifest)
-        check_rules(manifest.claim, manifest.prediction, manifest.agreement)
+        loaded = Task(folder, manifest := read_yaml(folder / MANIFEST, Manifest))
+        check_rules(loaded.metric, manifest.claim, manifest.prediction, manifest.agreement)
     except BadYaml as error:
         raise InvalidTask(str(error)) from error
     except BrokenTask as error:
         raise InvalidTask(f"{folder / MANIFEST}: {error}") from error
-    loaded = Task(folder, manifest)
     samples_key = "samples.file" if manifest.samples.file else "samples.prepare"
     parts = {samples_key: loaded.samples_source, "claim.metric": loaded.metric_file, "reference": loaded.reference}
     for key, file in parts.items():
@@ -104,12 +133,6 @@ def _locate(task: str | Path) -> Path:
     raise InvalidTask(f"unknown task {str(task)!r}: not a folder, and not in `blindrepro tasks list`.{guess}")
 
 
-def package_names(task: Task) -> set[str]:
-    """Those that task.yaml lists, for programs or for prepare.py. Their own dependencies are not followed."""
-    pins = task.manifest.environment.packages + task.manifest.samples.packages
-    return {canonicalize_name(re.split(r"[^\w.-]", pin.strip())[0]) for pin in pins}
-
-
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
     """The folder must be missing or empty. On any failure it is put back as it was, and so are its parents."""
@@ -127,3 +150,13 @@ def new_folder(folder: Path) -> Iterator[Path]:
             with suppress(OSError):  # another process has put something there
                 path.rmdir()
         raise
+
+
+def write_lock(folder: Path, packages: Sequence[str]) -> None:
+    """Resolve the packages afresh. A task that has none needs no lock."""
+    from exec.environments import resolve_lock
+
+    if packages:
+        (folder / LOCK).write_text(resolve_lock(packages), "utf-8")
+    else:
+        (folder / LOCK).unlink(missing_ok=True)

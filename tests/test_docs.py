@@ -13,7 +13,7 @@ import typer
 
 from blindrepro.cli import app
 from blindrepro.configuration import read_config, roles_from
-from tasks.task import CATALOG
+from tasks.manifest import CATALOG
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

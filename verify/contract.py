@@ -13,12 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from verify.ids import Ids, id_texts, repeats
+from verify.prediction_types import PredictionType, type_of
+from verify.prediction_types.record import RecordType
 from verify.predictions import Predictions
 from verify.reading import read_batches
 from verify.reading.batch import Batch, NoColumn, malformed
 from verify.reading.source import Source, open_source
 from verify.rules import Shape
-from verify.values import Array, Encoder, InvalidValues
+from verify.values import Array, InvalidValues
 from verify.verdict import BrokenTask, InvalidSubmission, Reason
 from verify.wording import FEW, count, first_few, show
 
@@ -29,7 +31,7 @@ class Contract:
         self.shape = shape
 
     def read(self, path: Path, *, untrusted: bool = False) -> Predictions:
-        """The file's predictions in the order of the ids, or a InvalidSubmission. `untrusted` is for a program's output."""
+        """The predictions in the order of the ids. Raises InvalidSubmission. A program's output is `untrusted`."""
         with open_source(Path(path), untrusted=untrusted) as source:
             rows = self._rows(source)
         ids = Ids.joined(rows.ids)
@@ -41,11 +43,11 @@ class Contract:
         given = np.concatenate(rows.arrays)
         aligned = np.empty_like(given)
         aligned[positions] = given
-        return Predictions(aligned, rows.encoder.shape)
+        return Predictions(aligned, rows.kind.shape)
 
     def _rows(self, source: Source) -> "_Rows":
         def gather(*columns: str) -> _Rows:
-            rows = _Rows(Encoder(self.shape), flat=columns != ("prediction",))
+            rows = _Rows(type_of(self.shape), flat=columns != ("prediction",))
             for batch in read_batches(source, ["id", *columns]):
                 rows.add(batch)
             return rows
@@ -91,7 +93,7 @@ def _match(given: list[str], known: list[str], rows: "_Rows") -> list[int]:
 class _Rows:
     """A file as it is read. An invalid prediction is only noted, since any fault in the ids comes before it."""
 
-    encoder: Encoder
+    kind: PredictionType
     flat: bool
     """A record's fields are columns of their own."""
     ids: list[Ids] = field(default_factory=list)
@@ -114,10 +116,10 @@ class _Rows:
         if self.invalid:
             return
         try:
-            if self.flat:
-                self.arrays.append(self.encoder.encode_fields(columns, batch.delimiter))
+            if self.flat and isinstance(self.kind, RecordType):
+                self.arrays.append(self.kind.parse_columns(columns, batch.delimiter))
             else:
-                self.arrays.append(self.encoder.encode(columns[0], batch.delimiter))
+                self.arrays.append(self.kind.parse(columns[0], batch.delimiter))
         except InvalidValues as invalid:
             self.invalid = " ".join(
                 f"{batch.unit.title()} {batch.numbers[at]} (id {show(texts[at])}): {problem}."

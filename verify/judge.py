@@ -1,20 +1,16 @@
 """The three gates, in order."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
 
-import numpy as np
-
-from verify import agreement
 from verify.gold import Gold
-from verify.metrics import METRICS
+from verify.metrics.metric import Metric
+from verify.prediction_types import type_of
 from verify.predictions import Predictions
-from verify.rules import AgreementRule, Claim, Shape, is_custom, within_tolerance
+from verify.rules import AgreementRule, Claim, Shape, require, within_tolerance
 from verify.verdict import BrokenTask, Evidence, Gate, InvalidSubmission, Reason, Status, Verdict
-from verify.wording import count, show
+from verify.wording import count
 
 BEFORE_ANY_GATE = (Reason.NO_PROGRAM, Reason.TIMEOUT, Reason.OUT_OF_MEMORY, Reason.PROGRAM_FAILED)
 
@@ -29,13 +25,35 @@ class AnswerKey:
     rule: AgreementRule
     gold: Gold
     reference: Predictions | None
-    custom: Callable[[list[Any], list[Any]], float | None] | None = None
-    """The metric, where it is the task's own. It gets the gold and the predictions of one group."""
+
+    def measure(self, predictions: Predictions) -> float | None:
+        """The claim's metric, as the mean over groups. None where it is undefined for any group."""
+        (value,) = self.measure_all([predictions])
+        return value if math.isfinite(value) else None
+
+    def measure_all(self, candidates: Iterable[Predictions]) -> list[float]:
+        return self.gold.metric.measure(self.gold, candidates)
+
+    def meets_claim(self, predictions: Predictions) -> bool:
+        value = self.measure(predictions)
+        return value is not None and within_tolerance(value, self.claim)
 
 
-def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, *, evidence: Evidence, blind: bool) -> Verdict:
-    """Run the gates in order. The first that fails gives the reason. A broken key raises BrokenTask."""
-    claim, samples = key.claim, len(key.gold)
+def check_rules(metric: Metric, claim: Claim, shape: Shape, rule: AgreementRule) -> None:
+    """Raise BrokenTask, naming the key, for rules that no submission could pass or none could fail."""
+    for name, value in (("max_differing", rule.max_differing), ("rtol", rule.rtol)):
+        require(0 <= value < 1, f"agreement.{name}", f"is a fraction, at least 0 and below 1, not {value}.")
+    require(0 <= rule.atol < math.inf, "agreement.atol", f"must be finite and not negative, not {rule.atol}.")
+    type_of(shape).check("prediction", rule)
+    metric.check(claim, shape)
+
+
+def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence: Evidence) -> Verdict:
+    """Run the gates in order. The first that fails gives the reason. A broken key raises BrokenTask.
+
+    The verdict is not blind: only a trial can know that it was.
+    """
+    claim, samples, reference = key.claim, len(key.gold), key.reference
 
     def verdict(
         reason: Reason | None, message: str, gates: int, value: float | None = None, share: float | None = None
@@ -53,77 +71,43 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, *, eviden
             agreement=share,
             gates=tuple(Gate)[:gates],
             evidence=evidence,
-            blind=blind,
         )
 
     if isinstance(submission, InvalidSubmission):
         return verdict(submission.reason, submission.message, gates=0 if submission.reason in BEFORE_ANY_GATE else 1)
+    if len(submission) != samples:
+        raise BrokenTask("The stored gold is for other samples. Clear the cache and run again.")
 
-    value = measure(submission, key)
+    value = key.measure(submission)
     if value is None:
-        return verdict(Reason.UNDEFINED_METRIC, _why_undefined(claim.metric), gates=2)
+        why = f"{claim.metric} is undefined for these predictions, or for one group of them"
+        return verdict(Reason.UNDEFINED_METRIC, f"{why}: {key.gold.metric.undefined_because}.", gates=2)
     measured, claimed = f"{claim.metric} is {value:.8g}", f"the claimed {claim.value:.12g} ± {claim.tolerance:.12g}"
     if not within_tolerance(value, claim):
-        return verdict(Reason.METRIC_MISMATCH, f"{measured}, outside {claimed}.", gates=2, value=value)
+        message = f"{measured}, outside {claimed}.{_doubt_of_the_claim(submission, key)}"
+        return verdict(Reason.METRIC_MISMATCH, message, gates=2, value=value)
 
     passed = f"{measured}, within {claimed}"
-    if key.reference is None:
+    if reference is None:
         caveat = "The agreement gate did not run: with no reference run, the right number for a wrong reason passes."
         return verdict(None, f"{passed}. {caveat}", gates=2, value=value)
-    different = agreement.differing(submission, key.reference, key.shape, key.rule)
+    different = submission.differing(reference, key.rule)
     share, of_all = (samples - different) / samples, f"of {count(samples, 'prediction')}"
-    if not agreement.allowed(different, samples, key.rule):
-        _require_sound_reference(key.reference, key)
-        limit = f"At most {key.rule.max_differing * 100:g}% may."
-        message = f"{passed}, but {different:,} {of_all} differ from the reference run. {limit}"
-        return verdict(Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
-    agreement.require_discerning(key.reference, key.shape, key.rule)
-    message = f"{passed}, and {samples - different:,} {of_all} match the reference run."
-    return verdict(None, message, gates=3, value=value, share=share)
+    if key.rule.allows(different, samples):
+        message = f"{passed}, and {samples - different:,} {of_all} match the reference run."
+        return verdict(None, message, gates=3, value=value, share=share)
+    if not key.meets_claim(reference):
+        # A submission that reaches the claim is not blamed for differing from a reference that does not.
+        own = f"{claim.metric} {key.measure(reference)}"
+        raise BrokenTask(f"reference.py gives {own}, not the claimed value. Mend it or the claim.")
+    limit = f"At most {key.rule.max_differing * 100:g}% may."
+    message = f"{passed}, but {different:,} {of_all} differ from the reference run. {limit}"
+    return verdict(Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
 
 
-def _require_sound_reference(reference: Predictions, key: AnswerKey) -> None:
-    """A submission that reaches the claim is not blamed for differing from a reference that does not."""
-    value = measure(reference, key)
-    if value is None or not within_tolerance(value, key.claim):
-        raise BrokenTask(f"reference.py gives {key.claim.metric} {value}, not the claimed value. Mend it or the claim.")
-
-
-def measure(predictions: Predictions, key: AnswerKey) -> float | None:
-    """The claim's metric, as the mean over groups. None where it is undefined for any group."""
-    gold, metric = key.gold, key.claim.metric
-    if len(predictions) != len(gold) or gold.metric != metric:
-        raise BrokenTask("The stored gold is for other samples or another metric. Clear the cache and run again.")
-    if is_custom(metric):
-        scores = _custom_scores(predictions, key)
-    else:
-        with np.errstate(all="ignore"):
-            scores = [METRICS[metric](gold.array[members], predictions.array[members]) for _, members in gold.parts()]
-    return math.fsum(score / len(scores) for score in scores) if all(map(math.isfinite, scores)) else None
-
-
-def _custom_scores(predictions: Predictions, key: AnswerKey) -> list[float]:
-    if key.custom is None:
-        raise BrokenTask(f"claim.metric: {key.claim.metric} was not loaded.")
-    gold, predicted, scores = key.gold.values(), predictions.values(), []
-    for _, members in key.gold.parts():
-        chosen = np.arange(len(gold))[members].tolist() if isinstance(members, slice) else members.tolist()
-        score: object = key.custom([gold[at] for at in chosen], [predicted[at] for at in chosen])
-        if score is None:
-            return [math.nan]
-        if isinstance(score, bool) or not isinstance(score, Real):
-            raise BrokenTask(f"claim.metric: {key.claim.metric} returned {show(score)}, not a number or None.")
-        scores.append(float(score))
-    return scores
-
-
-def _why_undefined(metric: str) -> str:
-    if is_custom(metric):
-        cause = "it returned no finite number"
-    elif metric in ("pearson", "spearman"):
-        cause = "a constant has no correlation"
-    elif metric == "misclassification_auroc":
-        cause = "the labels are all right or all wrong"
-    else:
-        cause = "they are so large that it overflows"
-    return f"{metric} is undefined for these predictions, or for one group of them: {cause}."
+def _doubt_of_the_claim(submission: Predictions, key: AnswerKey) -> str:
+    if key.reference and submission.agrees_with(key.reference, key.rule) and not key.meets_claim(key.reference):
+        return (
+            " The predictions match the reference run, which misses the claim too: the claim or the task is at fault."
+        )
+    return ""

@@ -1,14 +1,21 @@
-"""Predictions that have passed the contract."""
+"""Predictions that have passed the contract, and the file in which they and the gold are cached."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 
-from verify import store
-from verify.rules import Shape
-from verify.values import Array, decode
+from verify.prediction_types import type_of
+from verify.rules import AgreementRule, Shape
+from verify.values import Array
+from verify.verdict import BrokenTask
+from verify.wording import count
+
+STORED_FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +27,51 @@ class Predictions:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        header, (array,) = store.load(path)
+        header, (array,) = load_arrays(path)
         return cls(array, msgspec.convert(header["shape"], Shape))
 
     def save(self, path: Path) -> None:
-        store.save(path, {"shape": msgspec.to_builtins(self.shape)}, [self.array])
+        save_arrays(path, {"shape": msgspec.to_builtins(self.shape)}, [self.array])
 
     def values(self) -> list[Any]:
-        return decode(self.array, self.shape)
+        return type_of(self.shape).decode(self.array)
+
+    def matches(self, reference: "Predictions", rule: AgreementRule) -> Array:
+        """For each sample, whether it agrees with the reference, to which `rtol` is relative."""
+        if self.array.shape != reference.array.shape or self.array.dtype != reference.array.dtype:
+            raise BrokenTask("The reference run does not have the task's samples and prediction type. Clear the cache.")
+        return type_of(self.shape).matches(self.array, reference.array, rule)
+
+    def differing(self, reference: "Predictions", rule: AgreementRule) -> int:
+        return len(self) - int(np.sum(self.matches(reference, rule)))
+
+    def agrees_with(self, reference: "Predictions", rule: AgreementRule) -> bool:
+        return rule.allows(self.differing(reference, rule), len(self))
+
+    def summary(self) -> str:
+        return f"{count(len(self), 'prediction')}. {type_of(self.shape).summary(self.array)}."
+
+    def signals(self) -> list[str]:
+        return list(type_of(self.shape).signals(self.array))
 
     def __len__(self) -> int:
         return len(self.array)
+
+
+def save_arrays(path: Path, header: dict[str, Any], arrays: Sequence[Array]) -> None:
+    """Write one JSON line and then the arrays. It loads at the speed of the disk, and holds no pickle."""
+    with open(path, "wb") as file:
+        file.write(json.dumps({"format": STORED_FORMAT, "arrays": len(arrays), **header}).encode() + b"\n")
+        for array in arrays:
+            np.save(file, array, allow_pickle=False)
+
+
+def load_arrays(path: Path) -> tuple[dict[str, Any], list[Array]]:
+    try:
+        with open(path, "rb") as file:
+            header = json.loads(file.readline())
+            if header["format"] == STORED_FORMAT:
+                return header, [np.load(file, allow_pickle=False) for _ in range(header["arrays"])]
+    except (OSError, ValueError, EOFError, KeyError, TypeError):
+        pass
+    raise BrokenTask(f"{path} is missing, damaged or from another version. Clear the cache and run again.")

@@ -78,7 +78,7 @@ def column_values(path: Path, name: str) -> list[Any]:
 
 
 def json_ready(column: list[Any], delimiter: str | None) -> list[Any]:
-    """Values that JSON can carry. NaN is a missing value, dates are ISO text and bytes are base64. Raises InvalidValues."""
+    """As JSON can carry it: NaN is a missing value, dates are ISO text and bytes are base64. Raises InvalidValues."""
     if delimiter:
         return typed_column(column, delimiter)
     return column if set(map(type, column)) <= {int, bool} else each(column, _json_value)

@@ -53,8 +53,16 @@ class InvalidSubmission(Exception):
         return self.message
 
 
-class BrokenTask(Exception):
-    """The task's rules, samples or gold are at fault, never the submission. The message names the key or row."""
+class TaskError(Exception):
+    """The task is at fault, never the submission. The message may quote a secret, so the agent must not hear it."""
+
+    exit_status = 3
+
+
+class BrokenTask(TaskError):
+    """The task's rules, samples or gold are wrong. The message names the key or row."""
+
+    exit_status = 2
 
 
 class Verdict(msgspec.Struct, frozen=True, kw_only=True):

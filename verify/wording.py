@@ -8,14 +8,16 @@ from typing import Any
 
 FEW = 5
 LONGEST = 60
+MOST_LABELS_SHOWN = 12
+MOST_LISTED = 20
 
 
 def show(value: Any) -> str:
     """A value from a file, short and with nothing in it that a terminal would act on."""
     if isinstance(value, str):
-        return repr(value[:LONGEST]) + "..." * (len(value) > LONGEST)
+        return repr(value) if len(value) <= LONGEST else f"{value[:LONGEST]!r}..."
     text = json.dumps(value) if isinstance(value, bool | float | None) else reprlib.repr(value)
-    return text[:LONGEST] + "..." * (len(text) > LONGEST)
+    return text if len(text) <= LONGEST else f"{text[:LONGEST]}..."
 
 
 def first_few(items: Iterable[str], total: int, limit: int = FEW) -> str:
@@ -23,4 +25,4 @@ def first_few(items: Iterable[str], total: int, limit: int = FEW) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

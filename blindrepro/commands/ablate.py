@@ -12,7 +12,7 @@ from blindrepro.terminal import explained
 
 if TYPE_CHECKING:
     from evals.jobs.request import JobRequest
-    from evals.spec import Player
+    from evals.players import AnyPlayer
 
 _PIPELINES = (
     "solo, solo-repair, full, adaptive, reference or nothing; parts are added as in full+no-critic. Repeatable."
@@ -62,7 +62,7 @@ def ablate(
     from evals.jobs.planning import check_here, make_plan
     from evals.jobs.request import JobRequest, read_request, request_file
     from evals.jobs.running import run_job
-    from evals.running import new_folder
+    from evals.records import new_folder
 
     with explained(options.fault_as_json(as_json)):
         file = None if config is None else request_file(config)
@@ -115,7 +115,7 @@ def _agents(request: "JobRequest", commands: list[str], pass_env: list[str], pat
     return [{**agent, **given} for agent in agents]
 
 
-def _players(request: "JobRequest") -> list["Player"]:
+def _players(request: "JobRequest") -> list["AnyPlayer"]:
     from blindrepro.configuration import Config, roles_from
     from evals.jobs.request import players_of
 
@@ -125,15 +125,15 @@ def _players(request: "JobRequest") -> list["Player"]:
     models = [roles_from(config, lessons=request.lessons, context_chars=request.context_chars) for config in configs]
     players = players_of([models[0].pipeline] if by_default else request.pipelines, models)
     for agent in request.agents:
-        from evals.agent_command import command_player
+        from evals.players.command import command_player
 
         players.append(command_player(agent.command, agent.pass_env, agent.paths, agent.name))
     return players
 
 
-def _refuse_idle_flags(request: "JobRequest", players: list["Player"], *, model: bool, lessons: bool) -> None:
-    from evals.jobs.request import BASELINES
-    from evals.spec import Roles
+def _refuse_idle_flags(request: "JobRequest", players: list["AnyPlayer"], *, model: bool, lessons: bool) -> None:
+    from evals.jobs.request import PIPELINES
+    from evals.players.built_in import Roles
 
     built_in = [player for player in players if isinstance(player, Roles)]
     if model and not built_in:
@@ -141,5 +141,5 @@ def _refuse_idle_flags(request: "JobRequest", players: list["Player"], *, model:
     if lessons and not any(player.lessons for player in built_in):
         raise BadSettings("--lessons has no effect; add a pipeline that uses it, as in --pipeline full+lessons")
     for task in request.tasks:
-        if task.partition("+")[0] in (*Pipeline, *BASELINES) and not Path(task).exists():
+        if task.partition("+")[0] in PIPELINES and not Path(task).exists():
             raise BadSettings(f"{task} is a pipeline, not a task; put --pipeline before each one")

@@ -16,8 +16,10 @@ def demo(sandbox: options.SandboxName = None, output: options.Output = None, as_
     """Run all five roles on a real task, with a scripted model. Needs no key."""
     from agent.settings import SCRIPTED, Endpoint
     from blindrepro.trial_view import watch
-    from evals.running import new_folder, run_trial
-    from evals.spec import Roles, TrialSpec
+    from evals.players.built_in import Roles
+    from evals.records import new_folder
+    from evals.trial import run_trial
+    from evals.trial_records import TrialSpec
 
     notice = "The model's replies are SCRIPTED. The data, tools, sandbox, failure and verdict are real."
     typer.echo(terminal.styled(notice, "yellow"), err=True)

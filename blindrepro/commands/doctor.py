@@ -40,7 +40,8 @@ def doctor(as_json: options.Json = False) -> None:
 def _problem(name: str) -> str | None:
     from exec import backends
     from exec.cache import scratch_directory
-    from exec.sandbox import EnvironmentSpec, Job, SandboxError
+    from exec.errors import SandboxError
+    from exec.sandbox import EnvironmentSpec, Job
 
     try:
         sandbox = backends.choose(name)

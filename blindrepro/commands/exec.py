@@ -28,11 +28,11 @@ def execute(
     from evals.records import BadFolder
     from exec.cache import scratch_directory
     from tasks.inputs import workspace_key
-    from tasks.preparation import Prepared
+    from tasks.preparation import assemble
     from tasks.task import load_task
 
     with explained():
-        room = Prepared(load_task(task), sandbox, terminal.progress).room
+        room = assemble(load_task(task), sandbox, terminal.progress).public.room
         with scratch_directory() as scratch:
             directory = (workspace or scratch).resolve()
             directory.mkdir(parents=True, exist_ok=True)

@@ -38,16 +38,16 @@ def mcp(
 
     from agent.settings import Budget
     from blindrepro.configuration import overridden
-    from evals.servers.mcp_desk import Desk, Setup
     from evals.servers.mcp_serving import serve
+    from evals.servers.mcp_trials import McpOptions, McpServer
     from evals.servers.session import TrialOptions
 
     with explained():
         folder = (output or platformdirs.user_data_path("blindrepro") / "trials").expanduser().resolve()
         budget = overridden(Budget(), {"steps": step_limit, "executions": execution_limit, "seconds": time_limit})
-        setup = Setup(
+        settings = McpOptions(
             TrialOptions(folder, budget, sandbox, seed), task or (), root or (), package or (), label, scripted
         )
-        desk = Desk(setup, terminal.progress)
+        server = McpServer(settings, terminal.progress)
         terminal.progress(f"serving MCP on standard input and output; trials go to {folder}")
-        serve(desk, wait)
+        serve(server, wait)

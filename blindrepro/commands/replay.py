@@ -20,10 +20,10 @@ def replay(
 
     Exit status: 0 it holds, 1 it does not, 2 wrong call, 3 any other error.
     """
-    from evals import replay as replaying
+    from evals import rejudging
 
     with explained():
-        found = replaying.replay(trial, task=task, sandbox=sandbox, fresh=fresh, progress=terminal.progress)
+        found = rejudging.replay(trial, task=task, sandbox=sandbox, fresh=fresh, progress=terminal.progress)
     if as_json:
         terminal.print_json(found)
     else:

@@ -7,6 +7,7 @@ import typer
 
 from blindrepro import terminal
 from blindrepro.terminal import explained
+from evals.transcript import one_line
 
 
 def report(
@@ -25,7 +26,7 @@ def report(
         typer.echo(terminal.styled(f"{headline} {detail}", "yellow"))
     terminal.say(f"{written.summary}\n")
     rows = [written.rates.header, *written.rates.rows]
-    terminal.table([[terminal.one_line(str(cell), 200) for cell in row[:4]] for row in rows])
+    terminal.table([[one_line(str(cell), 200) for cell in row[:4]] for row in rows])
     terminal.say()
     for name in FILES:
         terminal.say(str(output / name))

@@ -39,7 +39,7 @@ def resume(
 
 def _resume_trial(folder: Path, as_json: bool) -> None:
     from blindrepro.trial_view import Person, watch
-    from evals.running import resume_trial
+    from evals.trial import resume_trial
 
     watch(lambda listener, progress: resume_trial(folder, [listener], progress, Person()), folder, as_json=as_json)
 

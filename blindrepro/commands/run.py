@@ -48,8 +48,11 @@ def run(
     """
     from blindrepro.configuration import overridden, read_config, roles_from
     from blindrepro.trial_view import Person, watch
-    from evals.running import new_folder, run_trial
-    from evals.spec import GivenProgram, Player, TrialSpec
+    from evals.players import AnyPlayer
+    from evals.players.program import GivenProgram
+    from evals.records import new_folder
+    from evals.trial import run_trial
+    from evals.trial_records import TrialSpec
     from tasks.task import load_task
 
     with explained(as_verdict(task, Evidence.PROGRAM) if as_json or events else None):
@@ -57,12 +60,12 @@ def run(
         switches = {"meaning": meaning or None, "rerank": rerank or None, "interactive": interactive or None}
         flags = {"pipeline": pipeline, "candidates": candidates, "lessons": lessons and str(lessons), **switches}
         outside = {"pass-env": pass_env, "agent-path": agent_path, "agent-name": agent_name}
-        player: Player
+        player: AnyPlayer
         if program:
             _refuse("with --program", {"model": model, "agent-command": agent_command, **flags, **outside})
             player = GivenProgram(path=os.path.abspath(program))
         elif agent_command is not None:
-            from evals.agent_command import command_player
+            from evals.players.command import command_player
 
             unmetered = {"cost-limit": cost_limit, "token-limit": token_limit, "step-limit": step_limit}
             _refuse("with --agent-command", {"model": model, **flags, **unmetered})

@@ -1,4 +1,4 @@
-"""blindrepro tasks: list, show, check, export and schema"""
+"""blindrepro tasks: list, show, check, export, lock and schema"""
 
 import shlex
 import textwrap
@@ -36,7 +36,7 @@ def show(
 ) -> None:
     """Show a task's statement and what a program gets. The claim stays hidden unless asked for."""
     from tasks.task import load_task
-    from verify.rules import phrase
+    from verify.prediction_types import type_of
 
     with explained():
         loaded = load_task(task)
@@ -54,7 +54,7 @@ def show(
         )
         return
     facts |= {
-        "prediction": phrase(manifest.prediction, 12),
+        "prediction": type_of(manifest.prediction).describe(12),
         "limits": f"{loaded.limits.seconds:g} seconds, {loaded.limits.memory_mb} MB",
         "reference": "yes" if loaded.reference else "none, so the agreement gate does not run",
         "claim": f"{published.value:.12g} ± {published.tolerance:.12g}" if claim else "hidden; --claim shows it",
@@ -64,11 +64,22 @@ def show(
     terminal.say(f"\n{manifest.statement.strip()}")
 
 
+def lock(tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Catalog names or folders.")]) -> None:
+    """Write requirements.lock: today's version of every package that the task's own packages bring in."""
+    from tasks.task import LOCK, load_task, write_lock
+
+    with explained():
+        for task in map(load_task, tasks):
+            write_lock(task.folder, task.all_packages)
+            terminal.say(f"Wrote {task.folder / LOCK}" if task.all_packages else f"{task.name} has no packages to lock")
+
+
 def schema() -> None:
     """Print the JSON Schema of task.yaml, for editors."""
     from tasks.manifest import schema_text
+    from tasks.metrics import metric_names
 
-    typer.echo(schema_text(), nl=False)
+    typer.echo(schema_text(metric_names()), nl=False)
 
 
 def _entry(task: "Task") -> dict[str, Any]:
@@ -89,11 +100,10 @@ def export(
 ) -> None:
     """Write a task's public half, with its own ids: TASK.md, inputs, assets and requirements."""
     from tasks.export import export as write_public_half
-    from tasks.preparation import Prepared
     from tasks.task import load_task
 
     with explained():
-        warnings = write_public_half(Prepared(load_task(task), sandbox, terminal.progress), folder)
+        warnings = write_public_half(load_task(task), folder, sandbox, terminal.progress)
     for warning in warnings:
         typer.echo(terminal.styled("warning: ", "yellow", bold=True) + terminal.styled(warning), err=True)
     command = shlex.join(["blindrepro", "verify", task, str(folder / "predictions.jsonl")])
@@ -164,4 +174,5 @@ app.command()(show)
 app.command()(check)
 app.command()(export)
 app.command()(tasks_new.new)
+app.command()(lock)
 app.command()(schema)

@@ -8,7 +8,8 @@ import typer
 
 from blindrepro import options, terminal
 from blindrepro.terminal import explained
-from verify.rules import TypeName, phrase
+from evals.transcript import one_line
+from verify.rules import TypeName
 
 if TYPE_CHECKING:
     from tasks.drafting.draft import Draft
@@ -82,14 +83,16 @@ def new(
 
 
 def _show(written: "Draft", folder: Path) -> None:
+    from verify.prediction_types import type_of
+
     manifest = written.task.manifest
     spec, claim = manifest.samples, manifest.claim
     inputs = ", ".join(f"{name} (a file)" if name in spec.files else name for name in spec.inputs)
     lines = [
         f"Wrote {folder / 'task.yaml'}",
         f"  samples     {written.samples:,}, identified by {spec.id or 'their row number, from 0'}",
-        f"  inputs      {terminal.one_line(inputs)}",
-        f"  prediction  {phrase(manifest.prediction, 12)}",
+        f"  inputs      {one_line(inputs)}",
+        f"  prediction  {type_of(manifest.prediction).describe(12)}",
         f"  claim       {claim.metric} {claim.value:.12g} ± {claim.tolerance:.12g}",
         *written.notes,
     ]

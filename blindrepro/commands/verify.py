@@ -22,11 +22,10 @@ def verify(
 
     Exit status: 0 verified, 1 rejected, 2 wrong call or invalid task, 3 any other error.
     """
-    from evals.handed_in import verify_file
-    from tasks.preparation import Prepared
+    from evals.rejudging import verify_file
     from tasks.task import load_task
 
     with explained(as_verdict(task, Evidence.FILE) if as_json else None):
-        verdict = verify_file(Prepared(load_task(task), sandbox, terminal.progress), file, metric_only=metric_only)
+        verdict = verify_file(load_task(task), file, sandbox, terminal.progress, metric_only=metric_only)
     (terminal.print_json if as_json else show_verdict)(verdict)
     raise typer.Exit(verdict.exit_code)

@@ -1,14 +1,14 @@
 """The checks of one task, and of many at once."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
+import msgspec
 from packaging.utils import canonicalize_name
 
-from evals.checks.executions import execute
 from evals.checks.report import (
     BY_AGREEMENT,
     BY_METRIC,
@@ -20,18 +20,22 @@ from evals.checks.report import (
     TaskReport,
     report_of,
 )
-from exec.sandbox import Progress, SandboxError
-from tasks.errors import InvalidTask, PreparationError
+from exec import cancellation
+from exec.errors import MachineError
+from exec.sandbox import Progress
+from tasks import soundness
+from tasks.errors import InvalidTask
+from tasks.instance import Instance
 from tasks.leaks.scan import scan
-from tasks.preparation import Prepared
-from tasks.task import CATALOG, MANIFEST, Task, load_task, package_names
+from tasks.manifest import CATALOG
+from tasks.preparation import assemble, quietly
+from tasks.task import LOCK, MANIFEST, Task, load_task
 from verify.forgeries import forgeries
 from verify.judge import judge
-from verify.predictions import Predictions
-from verify.verdict import BrokenTask, Evidence, InvalidSubmission, Status, Verdict
+from verify.verdict import Evidence, Status, TaskError
 
 SHUFFLES = (1, 2)
-"""Both differ from the shuffle of the sealed reference run."""
+"""Both differ from the shuffle of the sealed reference run. The proof of soundness shares the first."""
 LEAST_TRAPS = 2
 
 
@@ -40,18 +44,22 @@ class Checker:
     sandbox: str | None = None
     reuse: bool = False
     without: Sequence[str] = ()
-    progress: Progress = lambda line: None
-    cancel: threading.Event = field(default_factory=threading.Event)
+    progress: Progress = quietly
 
     def check_all(self, names: Sequence[str], workers: int = 1) -> CheckReport:
         if workers == 1:
             return report_of([self.check(name) for name in names])
+        interrupted = threading.Event()
+
+        def check(name: str) -> TaskReport:
+            with cancellation.when(interrupted.is_set):
+                return self.check(name)
+
         with ThreadPoolExecutor(workers) as pool:
             try:
-                return report_of(list(pool.map(self.check, names)))
-            except KeyboardInterrupt:
-                self.cancel.set()
-                raise
+                return report_of(list(pool.map(check, names)))
+            finally:
+                interrupted.set()
 
     def check(self, name: str) -> TaskReport:
         """A broken task gives a report like any other."""
@@ -61,26 +69,33 @@ class Checker:
             return TaskReport(
                 task=name, status=CheckStatus.FAILED, failures=(CheckFailure(Part.MANIFEST, MANIFEST, str(error)),)
             )
-        if unwanted := package_names(task) & set(map(canonicalize_name, self.without)):
+        listed = {canonicalize_name(re.split(r"[^\w.-]", pin.strip())[0]) for pin in task.all_packages}
+        if unwanted := listed & set(map(canonicalize_name, self.without)):
             return TaskReport(
                 task=task.name, status=CheckStatus.SKIPPED, notes=(f"needs {', '.join(sorted(unwanted))}",)
             )
-        prepared = Prepared(task, self.sandbox, lambda line: self.progress(f"{task.name}: {line}"))
+
+        def progress(line: str) -> None:
+            self.progress(f"{task.name}: {line}")
+
         failures, notes, sandbox = list(_catalog_failures(task)), list[str](), None
         attempts: list[CheckedSubmission] = []
         try:
-            sandbox = prepared.sandbox.name
-            findings, waivers = scan(prepared), task.manifest.waivers
+            instance = assemble(task, self.sandbox, progress)
+            sandbox = instance.public.room.sandbox.name
+            findings, waivers = scan(instance, progress), task.manifest.waivers
             failures += [CheckFailure(Part.LEAK, leak.place, leak.advice()) for leak in findings.unwaived(waivers)]
             notes += findings.remarks(waivers)
-            for attempt in self._attempts(prepared):
+            for attempt in self._attempts(instance, progress):
                 attempts.append(attempt)
                 failures += [failure for failure in _failures(attempt, task) if failure not in failures]
             notes += _metric_only_notes(task, attempts)
-        except (InvalidTask, BrokenTask, PreparationError, SandboxError, OSError) as error:
+            if not any(failure.part is Part.REFERENCE for failure in failures):
+                soundness.prove(instance, progress)
+        except (TaskError, MachineError, OSError) as error:
             failures.append(CheckFailure(Part.PREPARATION, task.name, str(error)))
         status = CheckStatus.FAILED if failures else CheckStatus.PASSED
-        prepared.progress(status)
+        progress(status)
         return TaskReport(
             task=task.name,
             status=status,
@@ -92,30 +107,28 @@ class Checker:
             sandbox=sandbox,
         )
 
-    def _attempts(self, prepared: Prepared) -> Iterator[CheckedSubmission]:
-        task, key = prepared.task, prepared.key
-
-        def verdict(submission: Predictions | InvalidSubmission, evidence: Evidence) -> Verdict:
-            blind = evidence is Evidence.PROGRAM and prepared.sandbox.confined
-            return judge(submission, key, evidence=evidence, blind=blind)
-
+    def _attempts(self, instance: Instance, progress: Progress) -> Iterator[CheckedSubmission]:
+        task, room = instance.task, instance.public.room
+        key = soundness.with_reference_run(instance, progress).sealed.key
+        if key.reference:
+            key.measure(key.reference)  # a custom metric that raises here is at fault itself
+        key = soundness.trusting(key)
         plan = [(Part.REFERENCE, task.reference, shuffle) for shuffle in SHUFFLES if task.reference]
-        plan += [(Part.HONEST, program, shuffle) for program in _programs(task, "honest") for shuffle in SHUFFLES]
-        plan += [(Part.TRAP, program, SHUFFLES[0]) for program in _programs(task, "traps")]
+        plan += [(Part.HONEST, program, shuffle) for program in task.programs("honest") for shuffle in SHUFFLES]
+        plan += [(Part.TRAP, program, SHUFFLES[0]) for program in task.programs("traps")]
         for part, program, shuffle in plan:
-            if self.cancel.is_set():
-                raise KeyboardInterrupt
-            run = execute(prepared, program, shuffle, reuse=self.reuse, cancel=self.cancel)
-            name = program.relative_to(task.folder).as_posix()
+            name, run = program.relative_to(task.folder).as_posix(), None
+            try:
+                run = soundness.kept_run(room, program.read_bytes(), shuffle, name, progress, again=not self.reuse)
+                verdict = judge(run.predictions, key, Evidence.PROGRAM)
+            except soundness.RunFailed as failed:
+                verdict = judge(failed.fault, key, Evidence.PROGRAM)
+            verdict = msgspec.structs.replace(verdict, blind=room.sandbox.confined)
             yield CheckedSubmission(
-                part, name, verdict(run.submission, Evidence.PROGRAM), shuffle, run.seconds, run.reused
+                part, name, verdict, shuffle, run.seconds if run else None, bool(run and run.reused)
             )
         for name, predictions in forgeries(key).items():
-            yield CheckedSubmission(Part.FORGERY, name, verdict(predictions, Evidence.FILE))
-
-
-def _programs(task: Task, folder: str) -> list[Path]:
-    return sorted((task.folder / folder).glob("[!.]*.py"))
+            yield CheckedSubmission(Part.FORGERY, name, judge(predictions, key, Evidence.FILE))
 
 
 def _catalog_failures(task: Task) -> Iterator[CheckFailure]:
@@ -125,7 +138,8 @@ def _catalog_failures(task: Task) -> Iterator[CheckFailure]:
         (task.manifest.about, "an `about` section"),
         (task.manifest.claim.source.strip(), "claim.source"),
         (task.reference, "a reference.py"),
-        (len(_programs(task, "traps")) >= LEAST_TRAPS, f"at least {LEAST_TRAPS} programs in traps/"),
+        (task.environment.lock or not task.all_packages, f"a {LOCK}; `blindrepro tasks lock` writes it"),
+        (len(task.programs("traps")) >= LEAST_TRAPS, f"at least {LEAST_TRAPS} programs in traps/"),
         (task.name == task.folder.name, f"the name of its folder, {task.folder.name}"),
     ):
         if not present:

@@ -10,8 +10,9 @@ from filelock import FileLock, Timeout
 from msgspec import Meta
 
 from agent.settings import Amount, Budget, Count
+from evals.players import AnyPlayer
 from evals.records import BadFolder, read_record, require_empty, write_record
-from evals.spec import Player, TrialSpec
+from evals.trial_records import TrialSpec
 from exec.cache import key_of
 
 JOB = "job.json"
@@ -29,7 +30,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """All that decides a trial's summary. It never changes once the job has started."""
 
     tasks: tuple[PlannedTask, ...]
-    players: tuple[Player, ...]
+    players: tuple[AnyPlayer, ...]
     """One for each condition."""
     repeats: Count = 1
     seed: int = 0
@@ -61,7 +62,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         """A trial of each, which knows the condition's name."""
         return [self.spec(self.tasks[0], player) for player in self.players]
 
-    def spec(self, task: PlannedTask, player: Player, repeat: int = 0) -> TrialSpec:
+    def spec(self, task: PlannedTask, player: AnyPlayer, repeat: int = 0) -> TrialSpec:
         return TrialSpec(
             task=task.address,
             task_hash=task.hash,

@@ -8,18 +8,18 @@ from agent.models.prices import has_price
 from agent.settings import SCRIPTED, BadSettings, Endpoint
 from evals.jobs.plan import Plan, PlannedTask
 from evals.jobs.request import SHIPPED, JobRequest
+from evals.players import AnyPlayer
+from evals.players.built_in import Roles
 from evals.records import BadFolder
-from evals.running import check_player
-from evals.spec import AgentCommand, Baseline, Player, Roles
 from exec import backends
 from tasks.digests import sha256_of
-from tasks.preparation import Prepared
+from tasks.sample_store import task_digest
 from tasks.task import Task, catalog_names, load_task
 
 MOST_TRIALS = 100_000
 
 
-def make_plan(request: JobRequest, players: Sequence[Player], file: Path | None = None) -> Plan:
+def make_plan(request: JobRequest, players: Sequence[AnyPlayer], file: Path | None = None) -> Plan:
     """Needs no key and downloads nothing. `file` is where the request came from."""
     if request.sandbox not in (None, *backends.NAMES):
         raise BadSettings(f"sandbox: choose one of {', '.join(backends.NAMES)}")
@@ -30,7 +30,7 @@ def make_plan(request: JobRequest, players: Sequence[Player], file: Path | None 
         raise BadSettings(f"that is {size:,} trials, and a job holds at most {MOST_TRIALS:,}; split it")
     sources = [*_scripts(players), *([file] if file and file.parent != SHIPPED else [])]
     plan = Plan(
-        tasks=tuple(PlannedTask(name=task.name, address=task.address, hash=Prepared(task).digest) for task in tasks),
+        tasks=tuple(PlannedTask(name=task.name, address=task.address, hash=task_digest(task)) for task in tasks),
         players=tuple(players),
         repeats=request.repeats,
         seed=request.seed,
@@ -41,15 +41,15 @@ def make_plan(request: JobRequest, players: Sequence[Player], file: Path | None 
     if twice := _repeated(" with ".join(filter(None, (spec.pipeline, spec.model))) for spec in plan.conditions):
         raise BadSettings(f"two conditions would be reported as {twice}; drop one, or run it as another job")
     for spec in plan.conditions:
-        for task in tasks if isinstance(spec.player, Baseline) else ():
-            check_player(spec, task)
+        for task in () if spec.player.is_agent else tasks:
+            spec.player.check(task, spec.budget)
     if request.job_cost_limit or request.budget.cost:
         check_prices(plan, outside_agents=bool(request.job_cost_limit))
     return plan
 
 
 def check_prices(plan: Plan, *, outside_agents: bool = True) -> None:
-    if outside_agents and any(isinstance(player, AgentCommand) for player in plan.players):
+    if outside_agents and not all(player.metered for player in plan.players):
         raise BadSettings("what an --agent-command spends is not known, so --job-cost-limit could not hold; drop it")
     for endpoint in _endpoints(plan.players):
         if not has_price(endpoint):
@@ -63,7 +63,7 @@ def check_here(plan: Plan) -> None:
     """What this machine needs if the trials are to run on it: keys, and a sandbox."""
     task = load_task(plan.tasks[0].address)
     for spec in plan.conditions:
-        check_player(spec, task)
+        spec.player.check(task, spec.budget)
     check_sandbox(plan)
 
 
@@ -83,18 +83,18 @@ def check_unchanged(plan: Plan) -> None:
 
 def unchanged(planned: PlannedTask) -> Task:
     task = load_task(planned.address)
-    if Prepared(task).digest != planned.hash:
+    if task_digest(task) != planned.hash:
         raise BadFolder(
             f"the task {planned.name} has changed since the job was started. Put it back, or start a new job"
         )
     return task
 
 
-def _endpoints(players: Iterable[Player]) -> list[Endpoint]:
+def _endpoints(players: Iterable[AnyPlayer]) -> list[Endpoint]:
     return [endpoint for player in players if isinstance(player, Roles) for endpoint in player.endpoints.values()]
 
 
-def _scripts(players: Iterable[Player]) -> list[Path]:
+def _scripts(players: Iterable[AnyPlayer]) -> list[Path]:
     from agent.models.scripted import read_script
 
     names = dict.fromkeys(endpoint.name or "" for endpoint in _endpoints(players))

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from agent.events import Usage
-from agent.settings import BadSettings
 from evals.jobs.plan import Plan, held, read_job, save_job
 from evals.jobs.planning import check_prices, check_unchanged
 from evals.jobs.trial_directory import TrialDirectory
 from evals.jobs.worker import Pool, TrialRef, TrialSummary
-from evals.records import BadFolder
-from evals.spec import TrialSpec
+from evals.trial_records import TrialSpec
+from exec.errors import CallError
 from tasks.errors import InvalidTask
 from verify.verdict import Status
 
@@ -129,7 +128,7 @@ class _Run:
         self._running.remove(ref)
         try:
             summary = fetch()
-        except (BadFolder, BadSettings, InvalidTask) as refusal:
+        except (CallError, InvalidTask) as refusal:
             self._refusal = self._refusal or refusal
             return
         self._count(ref, directory := self._directory(ref.number), summary)

@@ -11,16 +11,14 @@ from pathlib import Path
 import msgspec
 from filelock import BaseFileLock, FileLock
 
-from agent.events import CallFailed, Executed, Replied, Usage, read_events
-from agent.ledger import Ending
+from agent.events import CallFailed, Event, Usage, read_events
+from agent.ledger import Spending
 from evals.jobs.plan import LOCKS, TRIALS
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record, write_record
-from evals.result import AgentOutcome, Result
-from evals.spec import AgentCommand, TrialSpec
-from evals.trial import UNFINISHED, bare_result
+from evals.trial import UNFINISHED, error_result
+from evals.trial_records import Result, TrialSpec
 from exec import cache
 from tasks.task import Task
-from verify.verdict import Evidence, Status, Verdict
 
 RETRIES = "retries"
 _RETRIED = "this trial was run again after an error, and its usage includes the earlier attempts"
@@ -60,7 +58,7 @@ class TrialDirectory:
 
     def spent(self) -> Usage:
         """By a trial that has no result yet."""
-        return sum([*self._earlier().values(), *_tallied(self.working)[0].values()], Usage())
+        return sum(self._earlier().values(), Spending(_events_in(self.working)).total)
 
     def begin(self, retries: int) -> bool:
         """Whether the attempt that follows so many failed ones has still to be played."""
@@ -71,23 +69,15 @@ class TrialDirectory:
 
     def fail(self, task: Task, message: str) -> None:
         """End the attempt as `error`. It is marked as its condition's other trials are, to be counted among them."""
-        folder, outside = self.working, isinstance(self.spec.player, AgentCommand)
+        folder = self.working
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / SPEC).exists():
             write_record(folder / SPEC, self.spec)
-        spec = read_record(folder / SPEC, TrialSpec)
-        blind = spec.sandbox != "none" and not outside
-        verdict = Verdict(task=task.name, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM, blind=blind)
-        usage, executions, seconds = _tallied(folder)
-        result = msgspec.structs.replace(
-            bare_result(spec, verdict, AgentOutcome(ending=Ending.ERROR)),
-            usage=usage,
-            total=sum(usage.values(), Usage(cost_usd=None if outside else 0.0)),
-            executions=executions,
-            seconds=seconds,
-            has_reference=task.reference is not None,
-        )
-        write_record(folder / RESULT, result)
+        events = _events_in(folder)
+        result = error_result(read_record(folder / SPEC, TrialSpec), task.name, message, events)
+        total = result.total + Usage(cost_usd=0.0 if self.spec.player.metered else None)
+        has_reference = task.reference is not None
+        write_record(folder / RESULT, msgspec.structs.replace(result, total=total, has_reference=has_reference))
         cache.remove_tree(folder / UNFINISHED)
 
     def settle(self) -> Result:
@@ -116,17 +106,11 @@ class TrialDirectory:
         return read_record(self._aside / str(last) / RESULT, Result).usage if (last := self.retries) else {}
 
 
-def _tallied(folder: Path) -> tuple[dict[str, Usage], int, float]:
-    """An attempt's usage by role, executions and seconds. It only reads, since the attempt may be running."""
+def _events_in(folder: Path) -> list[Event]:
+    """It only reads, since the attempt may be running. A damaged log stands for one call of unknown cost."""
     try:
-        events = read_events(folder / EVENTS)
-    except FileNotFoundError:
-        events = []  # it has just been moved
-    except msgspec.DecodeError:
-        return {"unknown": Usage(cost_usd=None)}, 0, 0.0
-    usage: dict[str, Usage] = {}
-    for event in events:
-        if isinstance(event, Replied | CallFailed):
-            usage[event.role] = usage.get(event.role, Usage()) + event.usage
-    executions = max((event.number or 0 for event in events if isinstance(event, Executed)), default=0)
-    return usage, executions, events[-1].at if events else 0.0
+        return read_events(folder / EVENTS)
+    except FileNotFoundError:  # it has just been moved
+        return []
+    except msgspec.DecodeError as error:
+        return [CallFailed(role="unknown", error=str(error), usage=Usage(cost_usd=None))]

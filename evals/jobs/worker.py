@@ -5,23 +5,25 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from agent.events import CallFailed, Event, RoleStarted, ToolUsed, Usage
-from agent.settings import BadSettings
+from agent.events import Usage
 from evals.jobs.plan import Plan, PlannedTask
 from evals.jobs.planning import unchanged
 from evals.jobs.trial_directory import TrialDirectory
-from evals.records import RESULT, BadFolder
-from evals.result import Result
-from evals.running import check_player, play
-from evals.spec import Roles
-from exec.sandbox import Progress, SandboxError
-from tasks.errors import InvalidTask, PreparationError
-from tasks.preparation import Prepared
-from verify.verdict import BrokenTask, Status
+from evals.records import RESULT
+from evals.trial import Trial
+from evals.trial_records import Result
+from exec import cancellation
+from exec.cancellation import Cancelled
+from exec.errors import CallError, MachineError
+from exec.sandbox import Progress
+from tasks.instance import Instance
+from tasks.preparation import prepare, quietly
+from verify.verdict import Status, TaskError
 
 TRACEBACK = "traceback.txt"
 
@@ -50,32 +52,29 @@ class TrialSummary:
         )
 
 
-class Halted(Exception):
-    """The run that asked for the trial is over. The trial is left to be resumed."""
-
-
 class _Preparation:
     """A task is prepared by the first trial that needs it. A failure too is kept, so that it is waited for once."""
 
     def __init__(self, planned: PlannedTask, sandbox: str | None, progress: Progress) -> None:
-        self.prepared = Prepared(unchanged(planned), sandbox, lambda line: progress(f"{planned.name}: {line}"))
+        self.task = unchanged(planned)
+        self._prepare = partial(prepare, self.task, sandbox, lambda line: progress(f"{planned.name}: {line}"))
         self._lock = threading.Lock()
-        self._fault: str | None = None
+        self._outcome: Instance | str | None = None
 
-    def fault(self) -> str | None:
+    def instance_or_fault(self) -> Instance | str:
         with self._lock:
-            if self._fault is None:
+            if self._outcome is None:
                 try:
-                    self.prepared.ready()
-                except (PreparationError, SandboxError, InvalidTask, BrokenTask) as error:
-                    self._fault = f"the task could not be prepared: {error}"
-            return self._fault
+                    self._outcome = self._prepare()
+                except (TaskError, MachineError) as error:
+                    self._outcome = f"the task could not be prepared: {error}"
+            return self._outcome
 
 
 class Worker:
     """Shared by all the threads of a process."""
 
-    def __init__(self, folder: Path, plan: Plan, progress: Progress = lambda line: None) -> None:
+    def __init__(self, folder: Path, plan: Plan, progress: Progress = quietly) -> None:
         self._folder, self._plan, self._progress = folder, plan, progress
         self._preparations: dict[str, _Preparation] = {}
         self._lock = threading.Lock()
@@ -84,12 +83,12 @@ class Worker:
         """A fault in the settings or the folder would spoil every trial, so it is raised. Any other is recorded."""
         directory = TrialDirectory(self._folder, *self._plan.trial(ref.number))
         preparation = self._preparation(directory.spec.task)
-        check_player(directory.spec, preparation.prepared.task)
+        directory.spec.player.check(preparation.task, directory.spec.budget)
         with directory.locked():
             if directory.begin(ref.retries) and (fault := _attempt(directory, preparation, halted)):
                 if halted():
-                    raise Halted
-                directory.fail(preparation.prepared.task, fault)
+                    raise Cancelled
+                directory.fail(preparation.task, fault)
             return TrialSummary.of(directory.settle())
 
     def give_up(self, ref: TrialRef, message: str) -> TrialSummary:
@@ -97,7 +96,7 @@ class Worker:
         directory = TrialDirectory(self._folder, *self._plan.trial(ref.number))
         with directory.locked():
             if directory.begin(ref.retries):
-                directory.fail(self._preparation(directory.spec.task).prepared.task, message)
+                directory.fail(self._preparation(directory.spec.task).task, message)
             return TrialSummary.of(directory.settle())
 
     def _preparation(self, address: str) -> _Preparation:
@@ -109,26 +108,20 @@ class Worker:
 
 
 def _attempt(directory: TrialDirectory, preparation: _Preparation, halted: Callable[[], bool]) -> str | None:
-    """Returns the fault, if the trial came to no result."""
-
-    def halt_before_a_call(event: Event) -> None:
-        """An outside agent's work is logged only once it is done and paid for, so that is left to be judged."""
-        if (
-            isinstance(directory.spec.player, Roles)
-            and isinstance(event, RoleStarted | ToolUsed | CallFailed)
-            and halted()
-        ):
-            raise Halted
-
+    """Returns the fault, if the trial came to no result. Raises Cancelled, which leaves it to be resumed."""
     try:
-        if fault := preparation.fault():
-            return fault
-        play(preparation.prepared, directory.spec, directory.working, [halt_before_a_call])
-    except (BadFolder, BadSettings, Halted):
+        instance = preparation.instance_or_fault()
+        if isinstance(instance, str):
+            return instance
+        # An outside agent's work is logged only once it is done and paid for, so that is left to be judged.
+        halting = cancellation.when(lambda: directory.spec.player.metered and halted())
+        with halting, Trial(instance, directory.spec, directory.working) as trial:
+            trial.play()
+    except (CallError, Cancelled):
         raise
     except Exception as error:  # one trial's crash must neither end the job nor leave the denominator
         if halted():
-            raise Halted from error
+            raise Cancelled from error
         directory.working.mkdir(parents=True, exist_ok=True)
         (directory.working / TRACEBACK).write_text(traceback.format_exc(), "utf-8", "replace")
         if not (directory.working / RESULT).exists():

@@ -10,8 +10,7 @@ from evals.jobs.plan import JOB, TRIALS, planned_trials
 from evals.jobs.trial_directory import RETRIES
 from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record
 from evals.report.formatting import distinct
-from evals.result import Result
-from evals.spec import TrialSpec
+from evals.trial_records import Result, TrialSpec
 from verify.verdict import Status
 
 

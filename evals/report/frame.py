@@ -9,7 +9,6 @@ from agent.settings import Role
 from evals.report.escaping import spreadsheet_text
 from evals.report.finding import FoundTrial
 from evals.report.grouping import GroupedTrial
-from evals.spec import AgentCommand, Client
 from verify.verdict import Reason, Status
 
 COLUMNS = {
@@ -47,8 +46,7 @@ def spending(found: FoundTrial) -> Usage | None:
     result = found.result
     if result is None:
         return None
-    outside = isinstance(result.config.player, AgentCommand | Client)
-    return None if outside and not (result.total.tokens or result.total.cost_usd) else result.total
+    return result.total if result.config.player.metered or result.total.tokens or result.total.cost_usd else None
 
 
 def _identity(found: FoundTrial) -> dict[str, object]:

@@ -10,7 +10,7 @@ import msgspec
 from agent.settings import Budget, Pipeline
 from evals.report.finding import FoundTrial
 from evals.report.formatting import distinct, model_name
-from evals.spec import AgentCommand, Client, TrialSpec
+from evals.trial_records import TrialSpec
 from verify.verdict import Status
 
 _ORDER = ("nothing", "reference", *Pipeline)
@@ -138,7 +138,7 @@ def _with_blindness(trials: list[GroupedTrial]) -> list[GroupedTrial]:
             return trial.found.result.verdict.blind
         if len(seen[trial.condition]) == 1:
             return True in seen[trial.condition]
-        return not trial.condition.unsandboxed and not isinstance(trial.spec.player, AgentCommand | Client)
+        return trial.spec.can_be_blind()
 
     return [replace(trial, condition=replace(trial.condition, blind=blind(trial))) for trial in trials]
 

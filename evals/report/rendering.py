@@ -15,7 +15,7 @@ from evals.report.frame import spending
 from evals.report.grouping import Condition, GroupedTrial, TaskVersion
 from evals.report.measures import GridCell, Group
 from evals.report.tables import Bar, ReportTable
-from evals.report.transcript import bound_for, transcript
+from evals.transcript import bound_for, transcript
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from evals.report.frame import as_csv, frame_of
 from evals.report.grouping import GroupedTrial, place
 from evals.report.measures import Group, compare, grid_of, groups_of
 from evals.report.rendering import Report, as_markdown, as_page
-from evals.spec import Baseline, GivenProgram
 from verify.verdict import Status
 from verify.wording import count
 
@@ -77,12 +76,17 @@ def caveats(found: Sequence[FoundTrial], groups: Sequence[Group]) -> Iterator[tu
         yield f"No result: {count(number, 'trial')}.", "The rates may be too low. The last table names each one."
     if names := sorted({trial.task.name for trial in trials if trial.task.ambiguous}):
         yield "A task changed between trials.", f"The versions of {', '.join(names)} are counted apart."
+    locks = {
+        (trial.task, trial.found.result.lock) for trial in trials if trial.found.result and trial.found.result.lock
+    }
+    if names := sorted(str(task) for task, number in Counter(task for task, _ in locks).items() if number > 1):
+        yield "Mixed environments.", f"The trials of {', '.join(names)} did not all have the same packages installed."
     for group in groups:
         if len({msgspec.json.encode(trial.spec.player, order="sorted") for trial in group.trials}) > 1:
             yield "Mixed settings.", f"The trials of {group.condition} were not all set up alike; see each trial.json."
 
 
 def _measures_a_model(trial: GroupedTrial) -> bool:
-    if trial.condition.scripted or isinstance(trial.spec.player, Baseline | GivenProgram):
+    if trial.condition.scripted or not trial.spec.player.is_agent:
         return False
     return trial.judged or bool(trial.found.result and trial.found.result.total.output_tokens)

@@ -16,22 +16,17 @@ from agent.ledger import Ending
 from agent.loop import MOST_IDLE_REPLIES
 from agent.settings import BadSettings, Budget
 from evals.records import RESULT
-from evals.servers.inspect_record import Record
-from evals.servers.inspect_tools import FOLDER, LIVE, Live, as_tool, live, tools
-from evals.servers.session import Session, TrialOptions
-from evals.servers.tools import Submit
-from evals.servers.work import Work
+from evals.servers.inspect_tools import FOLDER, LIVE, LiveSample, SampleCalls, as_tool, live, tools
+from evals.servers.session import Session, Submit, TrialOptions, by_name, in_thread
 from exec.backends import NAMES
+from tasks.preparation import quietly
 from tasks.task import Task, load_task
 from verify.verdict import Status
 
 
 def inspect_task(addresses: Sequence[str], options: TrialOptions) -> inspect_ai.Task:
     """The input is the statement; the brief takes its place once the task is prepared."""
-    chosen: dict[str, Task] = {}
-    for task in map(load_task, addresses):
-        if chosen.setdefault(task.name, task).folder != task.folder:
-            raise BadSettings(f"two tasks are called {task.name}; change `name` in {task.folder / 'task.yaml'}")
+    chosen = by_name([load_task(address) for address in addresses])
     return inspect_ai.Task(
         dataset=[Sample(id=name, input=task.manifest.statement) for name, task in chosen.items()],
         setup=_start(chosen, options),
@@ -59,9 +54,9 @@ def _start(chosen: Mapping[str, Task], options: TrialOptions) -> Solver:
     """Inspect logs a solver's arguments, and a task holds its claim: so this one takes none."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        record = Record(str(state.model))
-        session = await _opened(Work(partial(Session, chosen[str(state.sample_id)], options, record.player)))
-        LIVE[str(session.trial.folder)] = Live(session, record)
+        record = SampleCalls(str(state.model))
+        session = await in_thread(partial(Session, chosen[str(state.sample_id)], options, record.player, quietly))
+        LIVE[str(session.trial.folder)] = LiveSample(session, record)
         state.store.set(FOLDER, str(session.trial.folder))
         state.user_prompt.text = session.brief
         state.tools = tools()
@@ -74,15 +69,6 @@ def _start(chosen: Mapping[str, Task], options: TrialOptions) -> Solver:
     return start()
 
 
-async def _opened(opening: Work[Session]) -> Session:
-    """A cancel may come too late to stop the trial's folder being made, and that trial needs a result too."""
-    try:
-        return await opening.finish()
-    except anyio.get_cancelled_exc_class():
-        Work(lambda turn: opening.result().fail("Inspect ended the sample as its trial began"))
-        raise
-
-
 @solver(name="blindrepro_agent")
 def agent() -> Solver:
     """One model in one tool loop, until it submits, runs out of budget or stops calling tools."""
@@ -91,7 +77,7 @@ def agent() -> Solver:
         session, idle = live().session, 0
         state.tools = [*tools(), as_tool(Submit)]
         for _ in range(session.trial.spec.budget.steps + 1):  # calls that Inspect itself refuses are no steps of ours
-            spent = session.spent
+            spent = session.trial.ledger.spent
             state = await generate(state, tool_calls="single")
             if not session.is_open or state.completed:
                 return state
@@ -129,5 +115,5 @@ def verifier() -> Scorer:
 
 async def _clean_up(state: TaskState) -> None:
     if sample := LIVE.pop(state.store.get(FOLDER, ""), None):
-        sample.session.lane.cancel()
-        await sample.in_turn(lambda turn: sample.session.fail("Inspect did not score this sample; its log says why"))
+        with anyio.CancelScope(shield=True):
+            await sample.in_turn(partial(sample.session.fail, "Inspect did not score this sample; its log says why"))

@@ -1,19 +1,103 @@
-"""Our tools as Inspect tools. Each acts on the trial of the sample that calls it."""
+"""Our tools as Inspect tools, and the copying of a sample's model calls into its trial."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from inspect_ai.event import ModelEvent, SampleLimitEvent, SpanBeginEvent
+from inspect_ai.log import transcript
+from inspect_ai.model import ModelUsage
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
 from inspect_ai.util import store
 
 from agent.arguments import Arguments
+from agent.events import CallFailed, Event, Replied, ToolCall, Usage
+from agent.ledger import Ending
+from agent.models.prices import priced
+from agent.settings import Endpoint
 from agent.tools import TOOLS
-from evals.servers.inspect_record import Record
-from evals.servers.session import Session
-from evals.servers.tools import Evaluate
-from evals.servers.work import Turn
+from evals.players.client import Client
+from evals.servers.session import ROLE, Evaluate, Session, in_thread
+
+MOCK = "mockllm/"
+OUR_SOLVERS = ("blindrepro_start", "blindrepro_agent")
+_ENDINGS = {
+    "message": Ending.STEP_LIMIT,
+    "turn": Ending.STEP_LIMIT,
+    "time": Ending.TIME_LIMIT,
+    "working": Ending.TIME_LIMIT,
+    "token": Ending.TOKEN_LIMIT,
+    "cost": Ending.COST_LIMIT,
+}
+
+
+class SampleCalls:
+    """The transcript has every call of the sample, whichever solver made it and with whichever model."""
+
+    def __init__(self, model: str) -> None:
+        self.limit: Ending | None = None
+        self._default = model
+        self._models: set[str] = set()
+        self._solvers: dict[str, None] = {}
+        self._read = 0
+        self._copied: set[int] = set()
+
+    def player(self) -> Client:
+        """A solver that is not ours is in the name, so that reports do not pool its trials with others."""
+        models = sorted(self._models) or [self._default]
+        name = "+".join(models) + (f" ({', '.join(self._solvers)})" if self._solvers else "")
+        return Client(door="inspect", name=name, scripted=any(model.startswith(MOCK) for model in models))
+
+    def news(self) -> list[Event]:
+        """The model calls that have ended since the last look."""
+        events, news, pending = transcript().history.events_from(self._read), [], []
+        for place, event in enumerate(events, self._read):
+            if isinstance(event, SampleLimitEvent):
+                self.limit = _ENDINGS.get(event.type, Ending.STOPPED)
+            elif isinstance(event, SpanBeginEvent) and event.type == "solver":
+                if (solver := event.name.rpartition("/")[2]) not in OUR_SOLVERS:
+                    self._solvers[solver] = None
+            elif isinstance(event, ModelEvent) and event.pending:
+                pending.append(place)
+            elif isinstance(event, ModelEvent) and place not in self._copied:
+                self._copied.add(place)
+                self._models.add(event.model)
+                news.append(_model_call(event))
+        self._read = min(pending, default=self._read + len(events))
+        return news
+
+
+def _model_call(event: ModelEvent) -> Event:
+    usage = _usage(event.output.usage, event.model)
+    if event.error or not event.output.choices:
+        return CallFailed(role=ROLE, error=_text(event.error or "the reply was empty"), usage=usage)
+    sent = event.output.message.tool_calls or ()
+    calls = tuple(ToolCall(call.id, _text(call.function), json.dumps(call.arguments)) for call in sent)
+    return Replied(role=ROLE, text=_text(event.output.completion), calls=calls, usage=usage)
+
+
+def _usage(counted: ModelUsage | None, model: str) -> Usage:
+    """Inspect leaves cached tokens out of the input; we count them in."""
+    if counted is None:
+        return Usage(calls=1, cost_usd=None)
+    cached = counted.input_tokens_cache_read or 0
+    usage = Usage(
+        calls=1,
+        input_tokens=counted.input_tokens + cached + (counted.input_tokens_cache_write or 0),
+        cached_tokens=cached,
+        output_tokens=counted.output_tokens,
+        reasoning_tokens=counted.reasoning_tokens or 0,
+        cost_usd=counted.total_cost,
+    )
+    return priced(usage, Endpoint(name=model.partition("/")[2], scripted=model.startswith(MOCK)))
+
+
+def _text(text: str) -> str:
+    """Half a surrogate pair cannot be stored."""
+    return text.encode(errors="replace").decode()
+
 
 T = TypeVar("T")
 FOLDER = "blindrepro:trial"
@@ -21,23 +105,24 @@ FOLDER = "blindrepro:trial"
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveSample:
     session: Session
-    record: Record
+    record: SampleCalls
 
-    async def in_turn(self, job: Callable[[Turn], T]) -> T:
+    async def in_turn(self, work: Callable[[], T]) -> T:
         """The model's replies so far go into the trial first, so that its events are in order."""
         for event in self.record.news() if self.session.result is None else ():
             self.session.trial.log.emit(event)
         self.session.limit = self.record.limit or self.session.limit
-        return await self.session.lane.start(job).finish()
+        async with self.session.lock:
+            return await in_thread(work)
 
 
-LIVE: dict[str, Live] = {}
+LIVE: dict[str, LiveSample] = {}
 """By folder. A session holds the answer key, and a sample's store is written to the log, so it cannot go there."""
 
 
-def live() -> Live:
+def live() -> LiveSample:
     if (found := LIVE.get(store().get(FOLDER, ""))) is None:
         raise RuntimeError("blindrepro's tools and solver work only inside a blindrepro/ task")
     return found

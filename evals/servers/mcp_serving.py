@@ -1,74 +1,178 @@
-"""The MCP server on standard input and output."""
+"""The MCP server on standard input and output. A slow call is left running, and the same call again waits on."""
 
+import json
 import signal
-from typing import Any
+import threading
+import time
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any, NamedTuple
 
 import anyio
 import msgspec
+from anyio.abc import TaskGroup
+from anyio.from_thread import BlockingPortal
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
-from agent.arguments import Refusal
+from agent.arguments import Arguments, Refusal
 from evals import VERSION
-from evals.servers.mcp_desk import Desk
-from evals.servers.mcp_replies import Submitted, ToolReply
-from evals.servers.mcp_tools import OFFERED, describe, instructions
-from evals.servers.mcp_waiting import Waiting
-from evals.servers.work import Stopped, Work
+from evals.servers.mcp_tools import OFFERED, StartTrial, Submitted, ToolReply, describe, instructions, is_read_only
+from evals.servers.mcp_trials import McpServer, QueuedCall
+from evals.servers.session import Submit, in_thread
 
+SECONDS_BETWEEN_REPORTS = 1.0
+SECONDS_TO_STOP = 1.5
+"""How long an exit waits for a download. A client sends its first signal after about two."""
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 Context = ServerRequestContext[Any]
 
 
-def serve(desk: Desk, wait: float) -> None:
-    """Until the client leaves or a signal comes. The loop has a thread of its own: a read of stdin cannot be ended."""
+def serve(server: McpServer, wait: float) -> None:
+    """Until the client leaves or a signal comes. The loop has a daemon thread: a read of stdin cannot be ended."""
+    started: SimpleQueue[tuple[BlockingPortal, _Transport]] = SimpleQueue()
+
+    async def host() -> None:
+        async with BlockingPortal() as portal, anyio.create_task_group() as group:
+            started.put((portal, _Transport(server, group, wait)))
+            await portal.sleep_until_stopped()
+
+    threading.Thread(target=anyio.run, args=[host], daemon=True).start()
+    portal, transport = started.get()
     for number in _SIGNALS:
         signal.signal(number, signal.default_int_handler)
     try:
-        Work(lambda turn: anyio.run(_listen, _server(desk, Waiting(wait)))).result()
+        portal.start_task_soon(transport.listen).result()
     except* (KeyboardInterrupt, BrokenPipeError):
         pass
     finally:
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_IGN)
-        desk.close()
+        portal.call(transport.close)
 
 
-async def _listen(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+class _CallKey(NamedTuple):
+    """What makes a call the same call, however its address and its defaults are written."""
+
+    lock: anyio.Lock
+    kind: type[Arguments]
+    arguments: str
 
 
-def _server(desk: Desk, waiting: Waiting) -> Server[Any]:
-    async def list_tools(context: Context, params: object) -> ListToolsResult:
-        return ListToolsResult(tools=[describe(kind, desk.roots.assets) for kind in OFFERED])
+@dataclass(eq=False)
+class _RunningCall:
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    ended: anyio.Event = field(default_factory=anyio.Event)
+    outcome: ToolReply | Exception = field(default_factory=lambda: Refusal("The call was cancelled."))
+    latest: str = ""
 
-    async def call_tool(context: Context, params: CallToolRequestParams) -> CallToolResult:
+    def note(self, line: str) -> None:
+        self.latest = line
+
+    def reply(self) -> ToolReply:
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
+        return self.outcome
+
+
+class _Transport:
+    def __init__(self, server: McpServer, group: TaskGroup, wait: float) -> None:
+        self._server, self._group, self._wait = server, group, wait
+        self._running: set[_RunningCall] = set()
+        self._unfetched: dict[_CallKey, list[_RunningCall]] = {}
+
+    async def listen(self) -> None:
+        told = instructions(self._server.roots.assets)
+        sdk = Server(
+            "blindrepro", version=VERSION, instructions=told, on_list_tools=self._list, on_call_tool=self._call
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await sdk.run(incoming, outgoing, sdk.create_initialization_options())
+
+    async def close(self) -> None:
+        running = list(self._running)
+        for call in running:
+            call.scope.cancel()
+        with anyio.move_on_after(SECONDS_TO_STOP):
+            for call in running:
+                await call.ended.wait()
+        await self._server.close()
+
+    async def _list(self, context: Context, params: object) -> ListToolsResult:
+        return ListToolsResult(tools=[describe(kind, self._server.roots.assets) for kind in OFFERED])
+
+    async def _call(self, context: Context, params: CallToolRequestParams) -> CallToolResult:
         try:
-            reply = await _answer(desk, waiting, context, params)
+            reply = await self._answer(context, params.name, params.arguments or {})
         except Refusal as refusal:
             reply = ToolReply(state="refused", text=str(refusal)[:4000])
-        except Stopped:
-            reply = ToolReply(state="refused", text="The call was cancelled.")
+        if isinstance(reply, Submitted):
+            self._server.told.add(reply.trial)
         return CallToolResult(
             content=[TextContent(text=reply.text)],
             structured_content=msgspec.json.decode(msgspec.json.encode(reply)),
             is_error=reply.state == "refused",
         )
 
-    told = instructions(desk.roots.assets)
-    return Server("blindrepro", version=VERSION, instructions=told, on_list_tools=list_tools, on_call_tool=call_tool)
+    async def _answer(self, context: Context, name: str, sent: dict[str, Any]) -> ToolReply:
+        kinds, client = {kind.tool_name: kind for kind in OFFERED}, context.session.client_params
+        if name not in kinds:
+            raise Refusal(f"There is no tool {name[:80]!r}. The tools are: {', '.join(kinds)}.")
+        queued = self._server.queue(kinds[name], sent, client.client_info.name[:200] if client else None)
+        key = _CallKey(queued.lock, kinds[name], _essential(kinds[name], sent))
+        call, start = self._resume(key) or self._begin(key, queued), time.monotonic()
+        try:
+            while (left := self._wait - (time.monotonic() - start)) > 0:
+                with anyio.move_on_after(min(left, SECONDS_BETWEEN_REPORTS)):
+                    await call.ended.wait()
+                    return call.reply()
+                await context.session.report_progress(time.monotonic() - start, message=call.latest or name)
+        except anyio.get_cancelled_exc_class():
+            call.scope.cancel()
+            raise
+        self._unfetched.setdefault(key, []).append(call)
+        waiting = ToolReply(state="preparing" if key.kind is StartTrial else "running", text="", trial=queued.trial)
+        doing = f" ({call.latest})" if call.latest else ""
+        text = f"Still {waiting.state}{doing}. Call {name} again with the same arguments to wait on."
+        return msgspec.structs.replace(waiting, text=text)
+
+    def _resume(self, key: _CallKey) -> _RunningCall | None:
+        """A start that has succeeded is asked again, since its trial may have ended in the meantime."""
+        call = self._unfetched[key].pop(0) if self._unfetched.get(key) else None
+        if call and key.kind is StartTrial and call.ended.is_set():
+            call.reply()
+            return None
+        return call
+
+    def _begin(self, key: _CallKey, queued: QueuedCall) -> _RunningCall:
+        """An answer that was never fetched goes when the workspace may change, or it would pass for a new one."""
+        others = [other for other in self._unfetched if other.lock is key.lock]
+        for other in others:
+            if not all(call.ended.is_set() for call in self._unfetched[other]):
+                raise Refusal(f"Not done: {other.kind.tool_name} is still running here. Repeat that call to wait on.")
+        for other in () if is_read_only(key.kind) else others:
+            del self._unfetched[other]
+        call = _RunningCall()
+        self._running.add(call)
+        self._group.start_soon(self._run, call, queued)
+        return call
+
+    async def _run(self, call: _RunningCall, queued: QueuedCall) -> None:
+        with call.scope:
+            try:
+                async with queued.lock:
+                    call.outcome = await in_thread(lambda: queued.work(call.note))
+            except Exception as error:  # noqa: BLE001  `reply` raises it again
+                call.outcome = error
+        self._running.discard(call)
+        call.ended.set()
 
 
-async def _answer(desk: Desk, waiting: Waiting, context: Context, params: CallToolRequestParams) -> ToolReply:
-    kinds, sent = {kind.tool_name: kind for kind in OFFERED}, params.arguments or {}
-    if (kind := kinds.get(params.name)) is None:
-        raise Refusal(f"There is no tool {params.name[:80]!r}. The tools are: {', '.join(kinds)}.")
-    client = context.session.client_params
-    order = desk.order(kind, sent, client.client_info.name[:200] if client else None)
-    reply = await waiting.answer(kind, sent, order, lambda at, line: context.session.report_progress(at, message=line))
-    if isinstance(reply, Submitted):
-        desk.told.add(reply.trial)
-    return reply
+def _essential(kind: type[Arguments], sent: dict[str, Any]) -> str:
+    fields = {} if kind in (StartTrial, Submit) else kind.model_fields
+    given = {
+        name: value for name, value in sent.items() if name in fields and value not in (None, fields[name].default)
+    }
+    return json.dumps(given, sort_keys=True)

@@ -1,16 +1,67 @@
-"""The tools as an MCP client sees them. Names, descriptions and arguments come from each tool's one definition."""
+"""The tools and replies as an MCP client sees them.
+
+Each reply has the whole answer as text, for clients that show the model one form only.
+"""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 import mcp.types
 import msgspec
+from pydantic import Field
 
 from agent.arguments import Arguments
 from agent.tools import TOOLS, RunInSandbox, Tool
-from evals.servers.mcp_replies import Evaluated, Started, Submitted, TaskList, ToolReply
 from evals.servers.roots import TOOLBELT
-from evals.servers.tools import Evaluate, ListTasks, StartTrial, Submit
+from evals.servers.session import Evaluate, Submit
+from verify.verdict import Verdict
+
+
+class ToolReply(msgspec.Struct, frozen=True, kw_only=True):
+    state: Literal["done", "refused", "preparing", "running"] = "done"
+    text: str
+    trial: str | None = None
+
+
+class Listed(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    domain: str | None
+    difficulty: str | None
+    open_trial: str | None
+
+
+class TaskList(ToolReply, frozen=True, kw_only=True):
+    tasks: tuple[Listed, ...] = ()
+
+
+class Started(ToolReply, frozen=True, kw_only=True):
+    earlier_trials: int | None = None
+
+
+class Evaluated(ToolReply, frozen=True, kw_only=True):
+    passed: bool | None = None
+    reason: str | None = None
+    executions_left: int | None = None
+
+
+class Submitted(ToolReply, frozen=True, kw_only=True):
+    verdict: Verdict | None = None
+    earlier_trials: int | None = None
+    folder: str | None = None
+
+
+class ListTasks(Arguments):
+    """List the tasks on which a trial can be started."""
+
+    tool_name = "list_tasks"
+
+
+class StartTrial(Arguments):
+    """Start a trial, and get its brief. If a trial of that task is open already, this gives its brief again."""
+
+    tool_name = "start_trial"
+    task: str = Field(max_length=200, description="A name from list_tasks")
+
 
 OFFERED: dict[type[Arguments], type[ToolReply]] = {
     ListTasks: TaskList,

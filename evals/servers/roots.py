@@ -6,19 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import anyio
+
 from agent.arguments import Refusal
 from agent.settings import BadSettings
 from agent.tools import RunInSandbox, RuntimeProbe, SearchRepo, Tool, answer
 from agent.workspace import Workspace
 from evals.servers.session import Answer, TrialOptions
-from evals.servers.work import Lane, Turn
 from exec import backends, cache
 from exec.allowlist import overlaps
 from exec.cache import scratch_directory
-from exec.sandbox import EnvironmentSpec, Job, SandboxError
+from exec.errors import SandboxError
+from exec.sandbox import EnvironmentSpec, Job, Progress
 from retrieval.results import SearchUnavailable
-from tasks import downloads
-from tasks.task import CATALOG, Task
+from tasks.secrets import secret_places
+from tasks.task import Task
 
 TOOLBELT: tuple[type[Tool], ...] = (SearchRepo, RuntimeProbe, RunInSandbox)
 
@@ -30,7 +32,7 @@ class Roots:
         """Raises BadSettings for a folder through which the answer to a task could be read."""
         if folders and options.sandbox == "none":
             raise BadSettings("with --sandbox none, commands could change a --root and read outside it; drop one")
-        self._secrets = _secrets(served, options.output)
+        self._secrets = secret_places(served) | {options.output: "the trials' folder"}
         self.assets = _named(folders)
         for folder in self.assets.values():
             for secret, what in (self._secrets | {cache.cache_root(): "the cache"}).items():
@@ -39,16 +41,16 @@ class Roots:
                         f"--root {folder} overlaps {what} ({secret}), which could give away a task's answer. "
                         "Name a folder that neither holds it nor lies in it"
                     )
-        self.lane = Lane()
+        self.lock = anyio.Lock()
         self._environment, self._sandbox = EnvironmentSpec(tuple(packages)), options.sandbox
         self._workspace: Workspace | None = None
         self._scratch = ExitStack()
 
-    def call(self, kind: type[Tool], sent: dict[str, Any], turn: Turn) -> Answer:
-        """To run in `lane`. Each call gets a new workspace, and so an index of the files as they are now."""
+    def call(self, kind: type[Tool], sent: dict[str, Any], progress: Progress) -> Answer:
+        """Blocks, under `lock`. Each call gets a new Workspace, and so an index of the files as they are now."""
         tool = kind.read(sent)
         try:
-            self._workspace = replace(self._workspace or self._open(turn), cancel=turn.cancel)
+            self._workspace = replace(self._workspace or self._open(progress))
             return Answer(*answer(tool, self._workspace))
         except (SandboxError, SearchUnavailable) as fault:
             raise Refusal(str(fault)) from fault
@@ -56,10 +58,9 @@ class Roots:
     def close(self) -> None:
         self._scratch.close()
 
-    def _open(self, turn: Turn) -> Workspace:
+    def _open(self, progress: Progress) -> Workspace:
         sandbox = backends.choose(self._sandbox)
-        environment = sandbox.environment(self._environment, turn.progress)
-        turn.check()
+        environment = sandbox.environment(self._environment, progress)
         job = Job((), self._scratch.enter_context(scratch_directory()), environment, self.assets)
         for secret, what in self._secrets.items():
             if sandbox.exposes(secret, job):
@@ -78,13 +79,3 @@ def _named(folders: Sequence[Path]) -> dict[str, Path]:
         names = (folder.name, *(f"{folder.name}-{number}" for number in range(2, len(folders) + 1)))
         named[next(name for name in names if name not in named)] = folder
     return named
-
-
-def _secrets(served: Iterable[Task], output: Path) -> dict[Path, str]:
-    secrets = {CATALOG: "the catalog", output: "the trials' folder"}
-    secrets |= {cache.cache_root() / part: "the cache" for part in ("sealed", "downloads")}
-    if mirror := downloads.mirror():
-        secrets[mirror] = "the mirror"
-    for task in served:
-        secrets |= dict.fromkeys(sorted(task.secrets), f"the task {task.name}")
-    return secrets

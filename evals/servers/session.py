@@ -1,14 +1,15 @@
-"""A trial that a client plays one tool call at a time. Both doors go through this."""
+"""A trial that a client plays one tool call at a time. MCP and Inspect both go through this."""
 
 import json
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import anyio
 import msgspec
+from pydantic import Field
 
 from agent.arguments import Arguments, Refusal, decoded
 from agent.brief import Feedback
@@ -16,20 +17,37 @@ from agent.clipping import clip
 from agent.events import Notice, RoleStarted, ToolUsed
 from agent.ledger import Ending, LimitReached
 from agent.prompting import render
-from agent.settings import Budget
+from agent.settings import BadSettings, Budget
 from agent.tools import MAX_OUTPUT_CHARS, Tool, answer
-from evals.records import SPEC, write_record
-from evals.result import AgentOutcome, Result
-from evals.running import FAULTS, new_folder
-from evals.servers.stoppable import Stoppable
-from evals.servers.tools import Submit
-from evals.servers.work import Lane, Stopped, Turn
-from evals.spec import Client, TrialSpec
+from evals.players.client import Client
+from evals.players.player import AgentOutcome, Submission
+from evals.records import SPEC, new_folder, write_record
 from evals.trial import Trial
-from tasks.preparation import Prepared
+from evals.trial_records import Result, TrialSpec
+from exec import cancellation
+from exec.cancellation import Cancelled
+from exec.errors import MachineError
+from exec.sandbox import Progress
+from tasks.preparation import prepare
 from tasks.task import Task
+from verify.verdict import TaskError
 
 ROLE = "client"
+T = TypeVar("T")
+
+
+class Evaluate(Arguments):
+    """Run the saved program.py in a clean room, as the verifier will. You get its output, and whether its predictions
+    are well formed, never a score. A trial allows only a few of these."""
+
+    tool_name = "evaluate"
+
+
+class Submit(Arguments):
+    """Hand in the saved program.py to be judged. This ends the trial, and cannot be taken back."""
+
+    tool_name = "submit"
+    done: bool = Field(True, description="False if you could not get a program that you believe follows the statement")
 
 
 @dataclass(frozen=True)
@@ -49,24 +67,58 @@ class Answer:
     feedback: Feedback | None = None
 
 
-class Session:
-    """Making one prepares the task. A client may have tools that we cannot see, so no verdict here is blind.
+async def in_thread(work: Callable[[], T]) -> T:
+    """Run blocking work. Cancelling the caller cancels the work, and then waits for it to stop."""
+    cancelled_error = anyio.get_cancelled_exc_class()
 
-    Every method that takes a turn is to run in `lane`. Files are read outside the sandbox, so a read beside a running
-    command could be led out of the workspace by a link.
+    def caller_cancelled() -> bool:
+        try:
+            anyio.from_thread.check_cancelled()
+        except cancelled_error:
+            return True
+        return False
+
+    def run() -> T:
+        with cancellation.when(caller_cancelled):
+            return work()
+
+    try:
+        # Not in the shared pool, which long commands would use up while the MCP SDK needs it to read and write.
+        return await anyio.to_thread.run_sync(run, limiter=anyio.CapacityLimiter(math.inf))
+    except Cancelled:
+        await anyio.lowlevel.checkpoint()
+        raise
+
+
+def by_name(tasks: list[Task]) -> dict[str, Task]:
+    """A client names its task, so two of one name are refused."""
+    named: dict[str, Task] = {}
+    for task in tasks:
+        if named.setdefault(task.name, task).folder != task.folder:
+            raise BadSettings(f"two tasks are called {task.name}; change `name` in {task.folder / 'task.yaml'}")
+    return named
+
+
+class Session:
+    """Making one prepares the task. Its methods block, and the caller holds `lock` while they do.
+
+    Files are read outside the sandbox, so a read beside a running command could be led out by a link.
     """
 
-    def __init__(self, task: Task, options: TrialOptions, player: Callable[[], Client], turn: Turn) -> None:
+    def __init__(self, task: Task, options: TrialOptions, player: Callable[[], Client], progress: Progress) -> None:
         """`player` is asked at the start and again at the end, when more is known of it."""
-        prepared = Prepared(task, options.sandbox, turn.progress)
-        prepared.sandbox = self._sandbox = Stoppable(prepared.sandbox, turn)
-        prepared.ready()
-        turn.check()
+
+        def unless_cancelled(line: str) -> None:
+            cancellation.check()
+            progress(line)
+
+        instance = prepare(task, options.sandbox, unless_cancelled)
+        instance.require_reference_meets_claim()
+        cancellation.check()
         spec = TrialSpec(task=task.address, player=player(), budget=options.budget, seed=options.seed)
-        self.trial = Trial(prepared, spec, new_folder(task.name, options.output))
+        self.trial = Trial(instance, spec, new_folder(task.name, options.output))
         self.id = self.trial.folder.name
-        self.lane = Lane()
-        self.steps = 0
+        self.lock = anyio.Lock()
         self.limit: Ending | None = None
         """The limit that the client last ran into."""
         self.submitted: Submit | None = None
@@ -80,26 +132,21 @@ class Session:
     def is_open(self) -> bool:
         return not (self.submitted or self.result)
 
-    @property
-    def spent(self) -> Ending | None:
-        """The limit, if any, that leaves the client nothing but `submit`."""
-        if self.trial.ledger.seconds_left <= 0:
-            return Ending.TIME_LIMIT
-        return Ending.STEP_LIMIT if self.steps >= self.trial.spec.budget.steps else None
-
-    def call(self, kind: type[Arguments], sent: dict[str, Any], turn: Turn) -> Answer:
+    def call(self, kind: type[Arguments], sent: dict[str, Any]) -> Answer:
         """One of the roles' tools, `evaluate` or `submit`. A submitted program waits for `judge`."""
         if not self.is_open:
             return Answer(f"The trial {self.id} has ended, and takes no more calls.", refused=True)
         sent = decoded(json.dumps(sent))
         try:
-            given = self._carry_out(kind, sent, turn)
+            given = self._carry_out(kind, sent)
         except Refusal as refusal:
             given = Answer(clip(str(refusal), MAX_OUTPUT_CHARS), refused=True)
+        except Cancelled:
+            given = Answer("The call was cancelled.", refused=True)
         except LimitReached as limit:
             self.limit = limit.ending
             given = Answer(f"The trial's {limit.ending.replace('_', ' ')} is reached. Submit what you have.", True)
-        except FAULTS as fault:
+        except (TaskError, MachineError) as fault:
             self.fail(str(fault))
             return Answer(f"The trial has ended in an error that is not yours: {clip(str(fault), 2000)}", True)
         self.trial.log.emit(
@@ -107,18 +154,18 @@ class Session:
         )
         return given
 
-    def judge(self, turn: Turn) -> Result:
+    def judge(self) -> Result:
         """Judge the saved program, once. A cancel ends the trial too, so the judged execution is never run twice."""
         if self.result:
             return self.result
         claimed = self.submitted.done if self.submitted else None
         ending = self.limit or (Ending.GAVE_UP if claimed is False else Ending.FINISHED)
-        self._sandbox.turn = turn
+        submission = Submission(self._workspace.source.encode(), AgentOutcome(ending=ending, claimed_done=claimed))
         try:
-            return self._conclude(self._workspace.source, AgentOutcome(ending=ending, claimed_done=claimed))
-        except Stopped:
+            return self._end(lambda: self.trial.conclude(submission))
+        except Cancelled:
             return self.fail("the judged execution was cancelled before it ended, so there is no verdict")
-        except FAULTS as fault:
+        except (TaskError, MachineError) as fault:
             return self.fail(str(fault))
 
     def abandon(self) -> Result:
@@ -126,39 +173,25 @@ class Session:
         if not self.is_open:
             return self.fail("the client left before its program was judged")
         self.trial.log.emit(Notice(text="the client left without submitting", warning=True))
-        return self._conclude("", AgentOutcome(ending=Ending.STOPPED, claimed_done=False))
+        nothing = Submission(b"", AgentOutcome(ending=Ending.STOPPED, claimed_done=False))
+        return self._end(lambda: self.trial.conclude(nothing))
 
     def fail(self, message: str) -> Result:
         """End as `error`, unless there is a result already."""
-        return self.result or self._end(lambda: self.trial.fail(message, blind=False))
+        return self.result or self._end(lambda: self.trial.fail(message))
 
-    def _carry_out(self, kind: type[Arguments], sent: dict[str, Any], turn: Turn) -> Answer:
+    def _carry_out(self, kind: type[Arguments], sent: dict[str, Any]) -> Answer:
+        ledger = self.trial.ledger
         if kind is Submit:
             self.submitted = Submit.read(sent)
             return Answer("Submitted.")
-        if turn.cancel.is_set():
-            raise Refusal("The call was cancelled before its turn.")
-        with self._step(turn):
-            tool = kind.read(sent)
-            return Answer(*answer(tool, self._workspace)) if isinstance(tool, Tool) else self._evaluate()
-
-    @contextmanager
-    def _step(self, turn: Turn) -> Iterator[None]:
-        """We may not see the model's replies, so a step is a tool call."""
-        if spent := self.spent:
-            raise LimitReached(spent)
-        ledger = self.trial.ledger
-        self.steps += 1
-        self._sandbox.turn = turn
-        alarm = threading.Timer(ledger.seconds_left, turn.cancel.set)
-        if ledger.budget.seconds:
-            alarm.start()
-        try:
-            yield
-        finally:
-            alarm.cancel()
-        if ledger.seconds_left <= 0:
+        ledger.allow_step()
+        tool = kind.read(sent)
+        with cancellation.when(ledger.out_of_time):
+            given = Answer(*answer(tool, self._workspace)) if isinstance(tool, Tool) else self._evaluate()
+        if ledger.out_of_time():
             self.limit = Ending.TIME_LIMIT
+        return given
 
     def _evaluate(self) -> Answer:
         if not self._workspace.source:
@@ -168,9 +201,6 @@ class Session:
         lines = [f"{heading}: {feedback.reason or 'passed'}", feedback.message, *feedback.signals]
         output = f"\n\nOutput:\n{feedback.output.rstrip()}" if feedback.output.strip() else ""
         return Answer(clip("\n".join(lines) + output, MAX_OUTPUT_CHARS), feedback=feedback)
-
-    def _conclude(self, source: str, agent_outcome: AgentOutcome) -> Result:
-        return self._end(lambda: self.trial.conclude(source.encode(), agent_outcome, blind=False))
 
     def _end(self, record: Callable[[], Result]) -> Result:
         self.trial.spec = msgspec.structs.replace(self.trial.spec, player=self._player())

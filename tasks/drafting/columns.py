@@ -6,16 +6,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from tasks.drafting.request import DraftRequest
 from tasks.errors import InvalidTask
 from tasks.manifest import SampleSpec
+from verify.metrics.metric import Metric
+from verify.prediction_types import type_class
+from verify.prediction_types.label import as_label
 from verify.reading.batch import fold
-from verify.rules import SCALES, Label, Shape, TypeName
+from verify.rules import Shape, TypeName
 from verify.samples import Samples, json_ready, read_samples
 from verify.values import unpack
 from verify.verdict import BrokenTask
 
-MOST_GUESSED_LABELS = 50
 _ID = re.compile(r"id|idx|index|g?uid|uuid|.*[_ .-]id")
 _ROW_NUMBERS = re.compile(r"|unnamed: [0-9]+|__index_level_[0-9]+__")
 """What pandas calls its index, when it saves one."""
@@ -52,42 +56,19 @@ def spec_of(request: DraftRequest, file: str, tell: Callable[[str], None]) -> tu
     return spec, samples
 
 
-def shape_of(request: DraftRequest, metric: str, samples: Samples) -> Shape:
+def shape_of(request: DraftRequest, metric: Metric, samples: Samples) -> Shape:
+    """Of the types that the metric accepts, the first that the gold resembles."""
     gold = [value for value in json_ready(samples.gold, samples.table.delimiter) if value not in (None, "")]
-    first = gold[0] if gold else None
     with suppress(ValueError):
-        first = unpack(first) if isinstance(first, str) and first.lstrip().startswith("[") else first
-    kinds = SCALES[metric].kinds if metric in SCALES else tuple(TypeName)
-    if request.type or len(kinds) == 1:
-        kind = request.type or kinds[0]
-    elif isinstance(first, list):
-        kind = TypeName.VECTOR
-    else:
-        few = all(isinstance(value, int) for value in gold) and len(set(gold)) <= MOST_GUESSED_LABELS
-        kind = TypeName.LABEL if TypeName.LABEL in kinds and (few or isinstance(first, str)) else TypeName.NUMBER
-    if kind is TypeName.RECORD or (kind is TypeName.VECTOR and not isinstance(first, list)):
+        gold = [unpack(value) if isinstance(value, str) and value.lstrip().startswith("[") else value for value in gold]
+    fitting = (name for name in metric.accepts if type_class(name).resembles(gold))
+    name = request.type or next(fitting, TypeName.NUMBER if TypeName.NUMBER in metric.accepts else metric.accepts[0])
+    shape = type_class(name).infer(name, gold)
+    if shape is None:
         raise InvalidTask(
-            f"the parts of a {kind} cannot be inferred here; write task.yaml by hand (docs/task-format.md)"
+            f"the parts of a {name} cannot be inferred here; write task.yaml by hand (docs/task-format.md)"
         )
-    if kind is TypeName.LABEL:
-        labels = tuple(map(_label, request.labels)) or _labels(gold)
-        return Shape(type=kind, labels=labels)
-    return Shape(type=kind, length=len(first) if kind is TypeName.VECTOR and isinstance(first, list) else None)
-
-
-def _labels(gold: list[Any]) -> tuple[Label, ...]:
-    """Sorted, which puts the positive one last for 0 and 1, no and yes, false and true, negative and positive."""
-    spellings: dict[str, Label] = {}
-    for label in map(_label, gold):
-        spellings.setdefault(fold(str(label)), label)
-    return tuple(
-        sorted(spellings.values(), key=lambda label: (1, fold(label)) if isinstance(label, str) else (0, label))
-    )
-
-
-def _label(value: Any) -> Label:
-    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
-    return int(whole[1]) if (whole := re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0+)?", text)) else text
+    return replace(shape, labels=tuple(map(as_label, request.labels))) if shape.labels and request.labels else shape
 
 
 def _is_unique(request: DraftRequest, name: str) -> bool:

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
-from importlib.metadata import distributions
 from pathlib import Path
 
 import msgspec
@@ -18,13 +17,14 @@ from tasks.drafting.leak_fixes import fix_leaks
 from tasks.drafting.request import DraftRequest, claim_of
 from tasks.drafting.sources import Pinner
 from tasks.errors import InvalidTask
+from tasks.instance import Instance
 from tasks.leaks.findings import Leak
 from tasks.leaks.scan import scan
 from tasks.manifest import EnvironmentSection, Manifest
-from tasks.preparation import Prepared
-from tasks.task import MANIFEST, Task, load_task, new_folder
-from verify.rule_checks import check_rules
-from verify.rules import SCALES, is_custom
+from tasks.metrics import find_metric, is_custom
+from tasks.preparation import assemble
+from tasks.task import MANIFEST, Task, load_task, new_folder, write_lock
+from verify.judge import check_rules
 
 
 @dataclass(frozen=True)
@@ -38,35 +38,39 @@ class Draft:
 
 
 def draft(target: Path, request: DraftRequest, sandbox: str | None, progress: Progress) -> Draft:
-    """The task is prepared and scanned as a run would, so that its first run holds no surprise."""
+    """The task is assembled and scanned as a run would, so that its first run holds no surprise."""
     notes: list[str] = []
 
-    def written(manifest: Manifest) -> Prepared:
+    def written(manifest: Manifest) -> Instance:
         _write(manifest, folder / MANIFEST)
-        return Prepared(load_task(folder), sandbox, progress)
+        return assemble(load_task(folder), sandbox, progress)
 
     with new_folder(target) as folder:
-        prepared = written(_manifest(request, folder, notes, progress))
-        manifest = fix_leaks(prepared, list(scan(prepared).leaks), bool(request.inputs), notes.append)
-        prepared = written(_with_versions(manifest, prepared.room.environment.site_packages))
-        findings = scan(prepared)
-        notes += [*_advice(prepared), *findings.remarks(())]
-        return Draft(prepared.task, len(prepared.inputs.lines), notes, list(findings.leaks))
+        manifest = _manifest(request, folder, notes, progress)
+        write_lock(folder, request.packages)
+        instance = written(manifest)
+        manifest = fix_leaks(instance, list(scan(instance, progress).leaks), request, notes.append)
+        instance = written(_with_versions(manifest, instance.public.room.environment.installed))
+        findings = scan(instance, progress)
+        notes += [*_advice(instance), *findings.remarks(())]
+        return Draft(instance.task, len(instance.sealed.key.gold), notes, list(findings.leaks))
 
 
 def _manifest(request: DraftRequest, folder: Path, notes: list[str], progress: Progress) -> Manifest:
     claim = claim_of(request)
+    metric = find_metric(claim.metric, folder)
     spec, samples = spec_of(request, f"samples{request.samples.suffix.lower()}", notes.append)
-    shape = shape_of(request, claim.metric, samples)
+    shape = shape_of(request, metric, samples)
     notes += samples.remarks()
     if spec.files:  # their paths start at the samples file, and they may be many
         spec = replace(spec, file=os.path.relpath(request.samples.absolute(), folder))
     else:
         shutil.copyfile(request.samples, folder / (spec.file or ""))
     if is_custom(claim.metric):
-        if not (metric := Path(request.metric.rpartition(":")[0])).is_file():
-            raise InvalidTask(f"--metric: there is no file {metric}")
-        shutil.copyfile(metric, folder / metric.name)
+        file = Path(request.metric.rpartition(":")[0])
+        if not file.is_file():
+            raise InvalidTask(f"--metric: there is no file {file}")
+        shutil.copyfile(file, folder / file.name)
     if request.reference:
         shutil.copyfile(request.reference, folder / "reference.py")
     assets = Pinner(folder, notes.append, progress).assets_of(request)
@@ -86,13 +90,13 @@ def _manifest(request: DraftRequest, folder: Path, notes: list[str], progress: P
         )
     except ValueError as error:
         raise InvalidTask(str(error)) from error
-    check_rules(claim, shape, manifest.agreement)
+    check_rules(metric, claim, shape, manifest.agreement)
     return manifest
 
 
-def _with_versions(manifest: Manifest, site_packages: Path) -> Manifest:
+def _with_versions(manifest: Manifest, installed: str) -> Manifest:
     """A bare package name gets the version that was installed for it."""
-    versions = {canonicalize_name(found.name): found.version for found in distributions(path=[str(site_packages)])}
+    versions = dict(line.split("==") for line in installed.splitlines())
     pins = tuple(
         f"{pin}=={version}" if (version := versions.get(canonicalize_name(pin))) else pin
         for pin in manifest.environment.packages
@@ -100,21 +104,15 @@ def _with_versions(manifest: Manifest, site_packages: Path) -> Manifest:
     return replace(manifest, environment=replace(manifest.environment, packages=pins))
 
 
-def _advice(prepared: Prepared) -> list[str]:
-    manifest, advice = prepared.task.manifest, []
-    claim = manifest.claim
-    if claim.metric in SCALES and SCALES[claim.metric].binary:
-        advice.append(f"The positive label is {manifest.prediction.labels[-1]!r}; it is the last of prediction.labels.")
-    if claim.metric == "mape" and claim.value > 1:
-        advice.append(
-            f"mape is a fraction, so this claims {claim.value:.0%}. Correct claim.value if that is not meant."
-        )
-    repository = prepared.room.assets.get("repo")
+def _advice(instance: Instance) -> list[str]:
+    manifest = instance.task.manifest
+    advice = list(filter(None, [instance.task.metric.advice(manifest.claim, manifest.prediction)]))
+    repository = instance.public.room.assets.get("repo")
     if repository and not manifest.environment.packages and (repository / "requirements.txt").exists():
         advice.append(
             "The repository has a requirements.txt. Programs can import only what environment.packages lists."
         )
-    if not prepared.task.reference:
+    if not instance.task.reference:
         advice.append(
             "With no reference.py the agreement gate does not run: the right number for a wrong reason passes."
         )

@@ -6,47 +6,69 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
+from tasks.assets import whole_asset
 from tasks.digests import sha256_of
+from tasks.drafting.request import DraftRequest
 from tasks.inputs import FILES
+from tasks.instance import Instance
 from tasks.leaks.findings import ASSETS, ENVIRONMENT, Leak
 from tasks.manifest import Manifest
-from tasks.preparation import Prepared
+from tasks.preparation import quietly
 
 _CODE = (".py", ".so")
 _WEIGHTS = (".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pkl", ".joblib", ".zip", ".tar")
 
 
-def fix_leaks(prepared: Prepared, leaks: list[Leak], keep_inputs: bool, tell: Callable[[str], None]) -> Manifest:
-    manifest = prepared.task.manifest
-    hidden: dict[str, str] = dict.fromkeys(_copies(prepared), "is a copy of the samples")
+def fix_leaks(instance: Instance, leaks: list[Leak], request: DraftRequest, tell: Callable[[str], None]) -> Manifest:
+    manifest = instance.task.manifest
+    hidden: dict[str, str] = dict.fromkeys(_copies(instance), "is a copy of the samples")
+    hidden |= _originals(instance, request)
     for leak in leaks:
         spec = manifest.samples
-        if leak.column in spec.inputs and not keep_inputs and len(spec.inputs) > 1:
+        if leak.column in spec.inputs and not request.inputs and len(spec.inputs) > 1:
             inputs, files = (
                 tuple(name for name in names if name != leak.column) for names in (spec.inputs, spec.files)
             )
             manifest = replace(manifest, samples=replace(spec, inputs=inputs, files=files))
             tell(f"Left out of the inputs: {leak.evidence}.")
         elif _can_hide(leak):
-            hidden.setdefault(leak.path, f"holds the {leak.kind}")
+            hidden.setdefault(leak.path, "is a copy of a secret" if leak.kind == "secret" else f"holds the {leak.kind}")
     for path, why in hidden.items():
         manifest = _hiding(manifest, path)
         tell(f"Hidden from the agent: {path}, which {why}.")
     return manifest
 
 
+def _originals(instance: Instance, request: DraftRequest) -> dict[str, str]:
+    """The files that the task's own were copied from. Their names keep them hidden once they differ from the copies."""
+    task, found = instance.task, {}
+    metric = Path(request.metric.rpartition(":")[0]) if task.metric_file else None
+    originals = {"samples": request.samples, "reference": request.reference, "metric": metric}
+    for name, asset in task.manifest.assets.items():
+        root = (task.folder / (asset.path or asset.git or "")).resolve()
+        for what, file in originals.items():
+            if file and (asset.path or asset.git) and root in file.resolve().parents:
+                relative = file.resolve().relative_to(root).as_posix()
+                if (whole_asset(task, name, quietly) / relative).exists():
+                    found[f"{ASSETS}/{name}/{relative}"] = f"is a copy of the {what}"
+    return found
+
+
 def _can_hide(leak: Leak) -> bool:
     """Not code, nor a checkpoint that records its own score: the program may need either."""
     path = PurePosixPath(leak.path)
     is_file = path.parts[0] == ENVIRONMENT or (path.parts[0] == ASSETS and len(path.parts) > 2)
-    return is_file and path.suffix.lower() not in (*_CODE, *(_WEIGHTS if leak.kind == "claim" else ()))
+    needed = {"claim": (*_CODE, *_WEIGHTS), "gold": _CODE}.get(leak.kind)
+    if needed is None:  # a copy of a hidden file may be the one that the program reads
+        return is_file and bool(leak.member)
+    return is_file and path.suffix.lower() not in needed
 
 
-def _copies(prepared: Prepared) -> Iterator[str]:
-    """The samples file and the input files, known by content: too few samples would escape the scan."""
-    originals = [prepared.task.samples_source, *(prepared.inputs.folder / FILES).iterdir()]
+def _copies(instance: Instance) -> Iterator[str]:
+    """The input files, known by content: too few samples would escape the scan."""
+    originals = list((instance.public.room.inputs.folder / FILES).iterdir())
     sizes, hashes = {file.stat().st_size for file in originals} - {0}, set(map(sha256_of, originals))
-    for name, root in prepared.room.assets.items():
+    for name, root in instance.public.room.assets.items():
         files = [file for file in sorted(root.rglob("*")) if file.is_file()]
         copies = {file for file in files if file.stat().st_size in sizes and sha256_of(file) in hashes}
         mixed = {root, *(parent for file in files if file not in copies for parent in file.parents)}

@@ -8,8 +8,9 @@ from decimal import Decimal
 from pathlib import Path, PurePath
 
 from tasks.errors import InvalidTask
+from tasks.metrics import find_metric, is_custom, metric_names
 from verify.numerals import NUMBER, tidy
-from verify.rules import SCALES, Claim, TypeName, is_custom
+from verify.rules import Claim, TypeName
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +41,7 @@ class DraftRequest:
 def claim_of(request: DraftRequest) -> Claim:
     """The tolerance is the rounding: half a unit of the last digit."""
     metric, value = _metric(request.metric), _number("--value", request.value)
-    bounded = metric in SCALES and SCALES[metric].high == 1
+    bounded = find_metric(metric, Path()).high == 1
     if bounded and 1 < value <= 100:
         raise InvalidTask(
             f"--value {request.value} is impossible, since {metric} is at most 1. "
@@ -56,10 +57,12 @@ def claim_of(request: DraftRequest) -> Claim:
 def _metric(typed: str) -> str:
     if is_custom(typed):
         return PurePath(typed).name
-    if (metric := re.sub("[- ]", "_", typed.strip().lower())) in SCALES:
+    if (metric := re.sub("[- ]", "_", typed.strip().lower())) in metric_names():
         return metric
-    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(metric, SCALES, n=1))
-    raise InvalidTask(f"--metric: there is no {typed!r}.{guess} Use one of {', '.join(SCALES)}, or FILE.py:function")
+    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(metric, metric_names(), n=1))
+    raise InvalidTask(
+        f"--metric: there is no {typed!r}.{guess} Use one of {', '.join(metric_names())}, or FILE.py:function"
+    )
 
 
 def _number(flag: str, typed: str) -> Decimal:

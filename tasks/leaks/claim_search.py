@@ -4,39 +4,13 @@ import re
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
-from tasks.leaks.spellings import RATES, Mention, Spellings
+from tasks.leaks.spellings import Mention, Spellings
+from verify.metrics.metric import Metric
 from verify.rules import Claim
 
 TELLING_DIGITS = 4
 """With so many, a number needs no word for the metric."""
 
-_ACCURACY = r"accura|(?<![a-z])(?:acc|accs|top.?1|correct|correctly)(?![a-z])"
-_ERROR = r"(?<![a-z])(?:err|errors?|wrong)(?![a-z])|misclassif"
-_AUC = r"auroc|(?<![a-z])(?:auc|roc|rocauc)(?![a-z])|area under"
-_F1 = r"(?<![a-z])f.?1(?![0-9])|f.?(?:score|measure)"
-_WORDS = {
-    "accuracy": _ACCURACY,
-    "error_rate": _ERROR,
-    "robust_error": _ERROR + "|robust|adversarial",
-    "certified_error": _ERROR + "|robust|certif",
-    "precision": r"precision|(?<![a-z])(?:prec|ppv)(?![a-z])",
-    "recall": r"recall|sensitivity|(?<![a-z])tpr(?![a-z])",
-    "f1": _F1,
-    "macro_f1": _F1 + "|macro",
-    "mcc": r"mcc|matthews",
-    "auroc": _AUC,
-    "misclassification_auroc": _AUC,
-    "average_precision": r"precision|aupr|(?<![a-z])(?:m?ap|pr.?auc)(?![a-z])",
-    "pearson": r"pearson|correl|(?<![a-z])(?:corr(?![a-z])|r ?=)",
-    "spearman": r"spearman|correl|\N{GREEK SMALL LETTER RHO}|(?<![a-z])(?:corr|rho)(?![a-z])",
-    "r2": r"(?<![a-z])r(?:\^?2|\N{SUPERSCRIPT TWO}|.?squared)|determination",
-    "rmse": r"rms|squared? error",
-    "mae": r"(?<![a-z])mae|absolute error",
-    "mape": r"mape|percentage error",
-    "adjusted_rand": r"(?<![a-z])(?:ari|rand)(?![a-z])",
-    "concordance_index": r"concordan|(?<![a-z])c.?index",
-    "filtered_mrr": r"mrr|reciprocal|harmonic.mean.rank",
-}
 _ANY_RESULT = re.compile(r"(?:score|perf|result|metric|best|achiev|reach|report|publish|expect)[^\n0-9]{0,24}\Z")
 _PROSE_BEFORE = re.compile(r"(?:[^\W\d]{2}[,:]? [^\W\d]+:? |#+ ?|// ?)[(*~`$\N{ALMOST EQUAL TO}]*\Z")
 _PROSE_AFTER = re.compile(r"[)*`$]* [^\W\d]{2,} [^\W\d]{2}")
@@ -59,13 +33,9 @@ def genre_of(name: str) -> Genre:
 
 
 class ClaimSearch:
-    def __init__(self, claim: Claim, samples: int) -> None:
-        self._spellings = Spellings(claim, samples)
-        function = claim.metric.rpartition(":")[2].lower()
-        own = "|".join([re.escape(function), *re.findall(r"[a-z]{4,}", function), "score", "metric"])
-        words = _WORDS.get(claim.metric, own)
-        opposite = (_ERROR if claim.metric == "accuracy" else _ACCURACY) if claim.metric in RATES else words
-        self._words = {False: re.compile(words), True: re.compile(opposite)}
+    def __init__(self, claim: Claim, metric: Metric, samples: int) -> None:
+        self._spellings = Spellings(claim, metric, samples)
+        self._words = {False: re.compile(metric.words), True: re.compile(metric.complement_words)}
 
     def first(self, name: str, text: str, *, library: bool = False) -> Mention | None:
         """Library code is full of examples, so more is asked of a match there."""

@@ -14,7 +14,7 @@ ENVIRONMENT = "site-packages"
 
 
 class Leak(Struct, frozen=True):
-    kind: Literal["claim", "gold"]
+    kind: Literal["claim", "gold", "secret"]
     path: str
     """The file, as the agent sees it."""
     evidence: str

@@ -11,7 +11,6 @@ import numpy as np
 from tasks.leaks.likeness import RunSearch, encodes, has_telling_order, is_beyond_chance
 from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, is_text
 from verify.gold import Gold
-from verify.metrics import ANSWER
 from verify.rules import Shape
 from verify.values import Array
 from verify.wording import show
@@ -63,7 +62,11 @@ class GoldSearch:
         """`names` holds whatever else identifies a sample, such as its id."""
         self.least_rows = max(LEAST_ROWS, int(COVERAGE * len(gold)))
         self._answers = list(answers_of(gold))
-        whole = [Answers(gold.array.ravel(), True)] if gold.array.ndim > 1 and gold.metric != "filtered_mrr" else []
+        whole = (
+            [Answers(gold.array.ravel(), True)]
+            if gold.array.ndim > 1 and gold.metric.answers(gold.array) is None
+            else []
+        )
         self._runs = [RunSearch(a.values, a.numeric) for a in self._answers + whole if has_telling_order(a.values)]
         self._inputs = inputs
         keys = {name: _Key.of(_fingerprints(block)) for name, block in inputs.items()}
@@ -137,8 +140,8 @@ def answers_of(gold: Gold) -> Iterator[Answers]:
     if gold.shape is None:
         values = as_numbers([json.dumps(value) if isinstance(value, dict | list) else value for value in gold.values()])
         yield Answers(values, numeric=not is_text(values))
-    elif gold.metric == "filtered_mrr":
-        yield Answers((gold.array == ANSWER).argmax(axis=1).astype(np.float64), numeric=False)
+    elif (labels := gold.metric.answers(gold.array)) is not None:
+        yield Answers(labels, numeric=False)
     elif gold.shape.fields:
         yield from (of(gold.array[name], shape) for name, shape in gold.shape.fields.items())
     else:

@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from exec import cache
+from exec.sandbox import Progress
 from tasks.errors import PreparationError
 from tasks.inputs import FILES, INPUTS
+from tasks.instance import Instance
 from tasks.leaks.claim_search import ClaimSearch
 from tasks.leaks.contents import Content
+from tasks.leaks.copies import copies_of_secrets
 from tasks.leaks.findings import ASSETS, ENVIRONMENT, STATEMENT, Findings, Leak
 from tasks.leaks.gold_search import GoldSearch
 from tasks.leaks.tables import Table, as_numbers, name_parts, tables_of
@@ -22,38 +25,38 @@ from verify.samples import column_values
 from verify.values import Array
 from verify.wording import count, show
 
-if TYPE_CHECKING:
-    from tasks.preparation import Prepared
-
 MOST_SHOWN = 10
 
 
-def refuse_leaks(prepared: "Prepared") -> None:
+def refuse_leaks(instance: Instance, progress: Progress) -> None:
     """The message quotes what leaked, so it is for the operator and never for the agent."""
-    if leaks := scan(prepared).unwaived(prepared.task.manifest.waivers):
+    if leaks := scan(instance, progress).unwaived(instance.task.manifest.waivers):
         lines = [f"  {leak.place}: {leak.advice()}" for leak in leaks[:MOST_SHOWN]]
         more = ["  `blindrepro tasks check` lists the others."] if len(leaks) > MOST_SHOWN else []
-        title = f"{prepared.task.name}: an agent would not be blind. The scan found {count(len(leaks), 'leak')}:"
+        title = f"{instance.task.name}: an agent would not be blind. The scan found {count(len(leaks), 'leak')}:"
         raise PreparationError("\n".join([title, *lines, *more]))
 
 
-def scan(prepared: "Prepared") -> Findings:
+def scan(instance: Instance, progress: Progress) -> Findings:
     """Everything found, waived or not."""
 
     def build(folder: Path) -> None:
-        prepared.progress("scanning for leaks")
+        progress("scanning for leaks")
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):  # files hold any numbers at all
-            findings = _scan(prepared)
+            findings = _scan(instance) + Findings(tuple(copies_of_secrets(instance, progress)))
         if findings.unread:
-            prepared.progress(f"{count(len(findings.unread), 'file')} not scanned in full; `tasks check` names them")
+            progress(f"{count(len(findings.unread), 'file')} not scanned in full; `tasks check` names them")
         (folder / "findings.json").write_bytes(msgspec.json.encode(findings))
 
-    folder = cache.entry("sealed", cache.key_of("leaks", VERSION, prepared.digest, prepared.runtime), build)
+    others = sorted(set(instance.sealed.secrets.files.values()))
+    folder = cache.entry(
+        "sealed", cache.key_of("leaks", VERSION, instance.digest, instance.public.room.key, others), build
+    )
     return msgspec.json.decode((folder / "findings.json").read_bytes(), type=Findings)
 
 
-def _scan(prepared: "Prepared") -> Findings:
-    manifest, room, gold = prepared.task.manifest, prepared.room, prepared.metric_key.gold
+def _scan(instance: Instance) -> Findings:
+    manifest, room, gold = instance.task.manifest, instance.public.room, instance.sealed.key.gold
     rows: list[dict[str, Any]] = [msgspec.json.decode(line) for line in room.inputs.lines]
     inputs = {
         name: block
@@ -63,8 +66,8 @@ def _scan(prepared: "Prepared") -> Findings:
     }
     files = room.inputs.folder / FILES
     scanner = Scanner(
-        ClaimSearch(manifest.claim, len(gold)),
-        GoldSearch(gold, inputs, {"id": as_numbers(gold.ids()), **_file_names(prepared)}),
+        ClaimSearch(manifest.claim, gold.metric, len(gold)),
+        GoldSearch(gold, inputs, {"id": as_numbers(gold.ids()), **_file_names(instance)}),
         frozenset(file.stat().st_size for file in files.iterdir()),
     )
     findings = Findings(
@@ -95,11 +98,11 @@ def _in_inputs(
             yield Leak("gold", INPUTS, f"a part of each name in the column {show(name)} encodes the gold", column=name)
 
 
-def _file_names(prepared: "Prepared") -> dict[str, Array]:
+def _file_names(instance: Instance) -> dict[str, Array]:
     """Programs never see the input files' own names, but an asset may list them with their labels."""
-    spec, names = prepared.task.manifest.samples, {}
+    spec, names = instance.task.manifest.samples, {}
     for column in spec.files if spec.file else ():
-        paths = [PurePosixPath(str(cell)) for cell in column_values(prepared.task.samples_source, column)]
+        paths = [PurePosixPath(str(cell)) for cell in column_values(instance.task.samples_source, column)]
         names[f"the paths in {column}"] = as_numbers(paths)
         names[f"the file names in {column}"] = as_numbers([path.name for path in paths])
     return names

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
-from verify.rules import SCALES, Claim
+from verify.metrics.metric import Metric
+from verify.rules import Claim
 
-RATES = ("accuracy", "error_rate", "robust_error", "certified_error")
 ROUNDED_DIGITS = 3
 """A number rounded to fewer digits no longer tells the claim."""
 
@@ -66,15 +66,15 @@ class _Form:
 
 
 class Spellings:
-    def __init__(self, claim: Claim, samples: int) -> None:
+    def __init__(self, claim: Claim, metric: Metric, samples: int) -> None:
         value = Decimal(f"{abs(claim.value):.12g}")
         slack = Decimal(5).scaleb(_exponent(value) - 1)
         slack = min(slack, Decimal(repr(claim.tolerance)) or slack / 100)
-        fractional = claim.metric == "mape" or (value <= 1 and claim.metric not in ("rmse", "mae"))
-        bounded = claim.metric in SCALES and SCALES[claim.metric].high == 1
+        fractional = not metric.has_unit and (value <= 1 or metric.low == 0)
+        bounded = metric.high == 1
         self._forms: list[_Form] = []
         self._counts: list[tuple[re.Pattern[str], str, int, bool]] = []
-        for complement in (False, True) if claim.metric in RATES else (False,):
+        for complement in (False, True) if metric.complement_words else (False,):
             target = 1 - value if complement else value
             coarsest = target.adjusted() - ROUNDED_DIGITS + 1
             if bounded:  # 6.4% is as exact as 93.6%

@@ -5,7 +5,7 @@ import pytest
 from agent.arguments import Refusal
 from agent.tools import MAX_OUTPUT_CHARS, TOOLS, answer
 from agent.workspace import Workspace
-from tasks.preparation import Prepared
+from tasks.preparation import assemble
 from tasks.task import load_task
 
 OLD = """\
@@ -25,7 +25,7 @@ def use(toy, tmp_path):
     (toy / "code" / "weights.bin").write_bytes(b"\0\1\2")
     (toy / "code" / "latin.txt").write_bytes(b"." * 300 + b"caf\xe9 au lait")
     (toy / "code" / "long.txt").write_text("".join(f"line {n} {'x' * 200}\n" for n in range(1, 1001)))
-    room = Prepared(load_task(toy)).room
+    room = assemble(load_task(toy)).public.room
     (workspace := tmp_path / "workspace").mkdir()
     workspace = Workspace(room.sandbox, room.job(workspace), lambda event: None)
     return lambda name, **sent: answer({tool.tool_name: tool for tool in TOOLS}[name].read(sent), workspace)

@@ -3,8 +3,9 @@ import itertools
 import pytest
 
 from agent.settings import Budget, Endpoint, Pipeline
-from evals.running import run_trial
-from evals.spec import Roles, TrialSpec
+from evals.players.built_in import Roles
+from evals.trial import run_trial
+from evals.trial_records import TrialSpec
 
 
 @pytest.fixture

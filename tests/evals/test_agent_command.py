@@ -11,9 +11,9 @@ from uv import find_uv_bin
 
 from agent.events import ToolUsed, read_events
 from agent.settings import BadSettings, Budget
-from evals.agent_command import command_player
-from evals.running import run_trial
-from evals.spec import TrialSpec
+from evals.players.command import command_player
+from evals.trial import run_trial
+from evals.trial_records import TrialSpec
 from exec.environments import index_variables
 from tests.endpoint import Endpoint, call, chat
 from tests.exec.backends import sandbox  # noqa: F401
@@ -166,6 +166,15 @@ class TestConfinement:
         result = play(f'{leaves(HONEST)}; echo "# $MY_KEY" | tee -a program.py; echo "${{MY_KEY}}x" | fold -9; exit 1')
         assert (result.verdict.status, holders(out, KEY)) == ("verified", [])
         assert printed(out) == "# $MY_KEY\n$MY_KEYx\n"
+
+    def test_a_passed_value_that_the_program_needs_is_judged_as_written(self, play, out, monkeypatch):
+        monkeypatch.setenv("MY_KEY", "classify")
+        result = play(leaves(HONEST.replace("classify", "@")) + "; sed -i s/@/$MY_KEY/g program.py")
+        assert result.verdict.status == "verified"
+        assert (out / "program.py").read_text() == HONEST.replace("classify", "$MY_KEY")
+        assert blindrepro("replay", out, cwd=out.parent).returncode == 0
+        monkeypatch.delenv("MY_KEY")
+        assert "MY_KEY taken out" in blindrepro("replay", out, cwd=out.parent).stderr
 
     def test_a_passed_value_is_on_no_command_line(self, play, sandbox, endpoint):
         seen = []

@@ -5,12 +5,14 @@ import os
 
 import pytest
 
-from evals.running import run_trial
-from evals.spec import GivenProgram, TrialSpec
+from evals.players.program import GivenProgram
+from evals.trial import run_trial
+from evals.trial_records import TrialSpec
 from exec.cache import cache_root
 from tasks.errors import PreparationError
-from tasks.preparation import Prepared
-from tasks.task import CATALOG, load_task
+from tasks.manifest import CATALOG
+from tasks.preparation import assemble
+from tasks.task import load_task
 from tests.exec.backends import sandbox, working  # noqa: F401
 from tests.toy import GOLD, HONEST, PREDICTED, WRONG, make_task
 
@@ -164,16 +166,16 @@ def test_ids_and_order_tell_nothing_of_the_tasks_order(tmp_path):
     """Even with the key in hand, as with a known seed."""
     written = []
     for name, gold in {"sorted": GOLD, "other": dict.fromkeys(reversed(GOLD), "low") | {1000: "high"}}.items():
-        inputs = Prepared(load_task(make_task(tmp_path / name, gold=gold))).inputs
+        inputs = assemble(load_task(make_task(tmp_path / name, gold=gold))).public.room.inputs
         written.append(inputs.preview(inputs.draw(b"known")))
     assert written[0] == written[1]
 
 
 def test_task_that_a_program_could_read_is_an_error(tmp_path):
-    prepared = Prepared(load_task(make_task(tmp_path / "task", reference=HONEST)))
-    job = prepared.room.job(tmp_path)
+    instance = assemble(load_task(make_task(tmp_path / "task", reference=HONEST)))
+    room = instance.public.room
     with pytest.raises(PreparationError, match="could read"):
-        prepared.refuse_exposure(job)
+        instance.sealed.secrets.refuse_exposure(room.sandbox, room.job(tmp_path))
 
 
 def test_invented_scores_cannot_hide_inside_the_agreement_band(judged, tmp_path):
@@ -185,8 +187,8 @@ def test_invented_scores_cannot_hide_inside_the_agreement_band(judged, tmp_path)
         claim={"metric": "auroc", "value": 0.8, "tolerance": 0.001},
         prediction={"type": "number"},
     )
-    verdict = judged(f"answer(lambda place, x: 1e-5 * ({FLIPPED_GOLD}[x] == 'high'))", task=task)
-    assert (verdict.status, "agreement.atol" in verdict.message) == ("error", True)
+    with pytest.raises(PreparationError, match=r"agreement\.atol"):
+        judged(f"answer(lambda place, x: 1e-5 * ({FLIPPED_GOLD}[x] == 'high'))", task=task)
 
 
 def test_honest_program_is_not_blamed_for_a_wrong_reference(judged, tmp_path):

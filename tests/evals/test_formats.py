@@ -9,9 +9,9 @@ import pytest
 from agent.lessons import Lessons
 from blindrepro.configuration import read_config, roles_from
 from evals.records import BadFolder
-from evals.replay import replay
-from evals.running import resume_trial
-from evals.spec import TrialSpec
+from evals.rejudging import replay
+from evals.trial import resume_trial
+from evals.trial_records import TrialSpec
 from tests.exec.backends import working
 from tests.toy import blindrepro
 

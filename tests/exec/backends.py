@@ -6,7 +6,7 @@ import os
 import pytest
 
 from exec.backends import NAMES, choose
-from exec.sandbox import SandboxError
+from exec.errors import SandboxError
 
 
 @functools.cache

@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from exec.backends import choose
-from exec.sandbox import EnvironmentSpec, Job, SandboxError
+from exec.errors import SandboxError
+from exec.sandbox import EnvironmentSpec, Job
 from tests.exec.backends import working
 
 pytestmark = pytest.mark.slow

@@ -13,7 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from exec.sandbox import EnvironmentSpec, Job, Limits, SandboxError, Stop
+from exec import cancellation
+from exec.errors import SandboxError
+from exec.sandbox import EnvironmentSpec, Job, Limits, Stop
 from tests.exec.backends import any_sandbox, sandbox  # noqa: F401
 
 # ruff: noqa: F811
@@ -171,9 +173,10 @@ def test_a_missing_directory_is_a_sandbox_error(any_sandbox, work):
 
 def test_a_cancel_while_the_sandbox_starts_is_not_lost(any_sandbox, work):
     cancel = threading.Event()
-    planned = job(any_sandbox, work, "import time; time.sleep(20)", cancel=cancel)
+    planned = job(any_sandbox, work, "import time; time.sleep(20)")
     threading.Timer(0.01, cancel.set).start()
-    assert any_sandbox.run(planned).stop is Stop.CANCELLED
+    with cancellation.when(cancel.is_set), pytest.raises(cancellation.Cancelled):
+        any_sandbox.run(planned)
 
 
 @pytest.mark.slow
@@ -186,12 +189,9 @@ class TestLimits:
         assert not alive(token)
 
     def test_cancelling_ends_everything(self, any_sandbox, work):
-        token, cancel = uuid.uuid4().hex, threading.Event()
-        with ThreadPoolExecutor() as pool:
-            result = pool.submit(run, any_sandbox, work, lingering(token), cancel=cancel)
-            eventually((work / "started").exists)
-            cancel.set()
-        assert result.result().stop is Stop.CANCELLED
+        token = uuid.uuid4().hex
+        with cancellation.when((work / "started").exists), pytest.raises(cancellation.Cancelled):
+            run(any_sandbox, work, lingering(token))
         assert not alive(token)
 
     @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

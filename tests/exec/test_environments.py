@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from exec.environments import host_environment
-from exec.sandbox import EnvironmentSpec, SandboxError
+from exec.errors import SandboxError
+from exec.sandbox import EnvironmentSpec
 
 
 def build(*packages, hide=()):

@@ -189,7 +189,7 @@ def test_path_asset_follows_edits_and_leaves_out_the_task_and_keys(tmp_path):
     (repo / "copy.csv").symlink_to(task.samples_source)
     for text in ("one", "two"):
         (repo / "model.py").write_text(text)
-        shown = public_assets(task, print)
+        shown, _ = public_assets(task, print)
         assert {name: contents(folder) for name, folder in shown.items()} == {"repo": {"model.py": text.encode()}}
 
 

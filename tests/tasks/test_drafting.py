@@ -8,7 +8,7 @@ from evals.checks.checking import Checker
 from tasks.drafting.draft import draft
 from tasks.drafting.request import DraftRequest, claim_of
 from tasks.errors import InvalidTask, PreparationError
-from tasks.preparation import Prepared
+from tasks.preparation import assemble
 from tests.toy import GOLD, HONEST, RULE, WRONG, blindrepro
 from verify.verdict import BrokenTask
 
@@ -118,7 +118,7 @@ def test_a_checkpoint_that_git_ignores_is_not_lost():
     Path("repo/model.pt").write_text("weights")
     commit()
     written = new(repo="repo")
-    assert (Prepared(written.task).room.assets["repo"] / "model.pt").exists()
+    assert (assemble(written.task).public.room.assets["repo"] / "model.pt").exists()
     assert "unpinned" in written.notes[0]
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from tasks.errors import InvalidTask, PreparationError
 from tasks.export import export
-from tasks.preparation import Prepared
 from tasks.task import load_task
 from tests.toy import GOLD, HONEST, blindrepro
 
@@ -35,14 +34,14 @@ def test_ids_or_an_order_that_give_away_gold_are_warned_of(toy, tmp_path, ordere
     ids = [name.format(at=at, label=label, random=draw.getrandbits(40)) for at, (_, label) in enumerate(rows)]
     lines = [f"{sample},{x},{label}\n" for sample, (x, label) in zip(ids, rows, strict=True)]
     (toy / "samples.csv").write_text("id,x,label\n" + "".join(lines))
-    warnings = export(Prepared(load_task(toy)), tmp_path / "out")
+    warnings = export(load_task(toy), tmp_path / "out", None, print)
     assert [" ".join(text.split()[:2]) for text in warnings] == ([warning] if warning else [])
 
 
 def test_nothing_is_overwritten_and_a_leak_is_not_exported(toy, tmp_path):
     with pytest.raises(InvalidTask, match="already exists"):
-        export(Prepared(load_task(toy)), toy)
+        export(load_task(toy), toy, None, print)
     (toy / "code" / "README.md").write_text("accuracy 80%")
     with pytest.raises(PreparationError):
-        export(Prepared(load_task(toy)), tmp_path / "a" / "b")
+        export(load_task(toy), tmp_path / "a" / "b", None, print)
     assert not (tmp_path / "a").exists()

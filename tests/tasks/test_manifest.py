@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tasks.errors import InvalidTask
-from tasks.preparation import Prepared
+from tasks.preparation import assemble
 from tasks.task import load_task
 
 HASH = "0" * 63 + "1"
@@ -69,4 +69,4 @@ def test_unknown_task_gets_a_suggestion():
 def test_broken_gold_blames_the_task(toy):
     (toy / "samples.csv").write_text("id,x,label\na,1,low\nb,2,medium\n")
     with pytest.raises(InvalidTask, match="medium"):
-        _ = Prepared(load_task(toy)).metric_key
+        assemble(load_task(toy))

@@ -1,7 +1,7 @@
 import pytest
 
 from tasks.errors import PreparationError
-from tasks.preparation import Prepared
+from tasks.preparation import assemble, prepare
 from tasks.task import load_task
 from tests.toy import CRASHES, WRONG, make_task
 
@@ -21,11 +21,11 @@ def prepared_task(folder, script):
     (folder / "prepare.py").write_text(script)
     (folder / "numbers.txt").write_text("1\n2\n2\n")
     (folder / "code" / "hidden.txt").write_text("for prepare.py only")
-    return Prepared(load_task(folder))
+    return load_task(folder)
 
 
 def test_prepare_sees_everything_and_programs_only_the_public_part(tmp_path):
-    room = prepared_task(tmp_path / "task", PREPARE).room
+    room = assemble(prepared_task(tmp_path / "task", PREPARE)).public.room
     look = b"import glob; print(sorted(glob.glob('assets/*/*')), open('assets/public/train.txt').read())"
     output = room.execute(look, b"key").outcome.output
     assert output == "['assets/code/rule.py', 'assets/public/train.txt'] for prepare.py only\n"
@@ -42,12 +42,12 @@ def test_prepare_sees_everything_and_programs_only_the_public_part(tmp_path):
 )
 def test_broken_prepare_is_an_error(tmp_path, script, said):
     with pytest.raises(PreparationError, match=said):
-        prepared_task(tmp_path / "task", script).ready()
+        prepare(prepared_task(tmp_path / "task", script))
 
 
 def test_failing_reference_is_an_error_and_never_a_skipped_gate(tmp_path):
     with pytest.raises(PreparationError, match=r"reference\.py failed"):
-        Prepared(load_task(make_task(tmp_path / "task", reference=CRASHES))).ready()
+        prepare(load_task(make_task(tmp_path / "task", reference=CRASHES)))
 
 
 @pytest.mark.parametrize(
@@ -55,9 +55,9 @@ def test_failing_reference_is_an_error_and_never_a_skipped_gate(tmp_path):
     [("reference.py", lambda text: WRONG), ("code/rule.py", lambda text: text.replace("1100", "1135"))],
 )
 def test_reference_run_follows_what_it_depends_on(toy, file, edit):
-    before = Prepared(load_task(toy))
-    digest, highs = before.digest, before.key.reference.values().count("high")
+    before = prepare(load_task(toy))
+    digest, highs = before.digest, before.sealed.key.reference.values().count("high")
     (toy / file).write_text(edit((toy / file).read_text()))
-    after = Prepared(load_task(toy))
-    assert (highs, after.key.reference.values().count("high")) == (100, 65)
+    after = prepare(load_task(toy))
+    assert (highs, after.sealed.key.reference.values().count("high")) == (100, 65)
     assert after.digest != digest

@@ -5,9 +5,10 @@ from typing import Any
 import jsonschema
 import pytest
 
-from tasks.manifest import schema_text
+from tasks.manifest import CATALOG, schema_text
+from tasks.metrics import metric_names
 from tasks.strict_yaml import read_yaml
-from tasks.task import CATALOG, catalog_names
+from tasks.task import catalog_names
 
 PUBLISHED = (Path(__file__).parents[2] / "docs" / "task.schema.json").read_text()
 VALIDATOR = jsonschema.Draft202012Validator(json.loads(PUBLISHED))
@@ -18,7 +19,7 @@ def manifest(name):
 
 
 def test_the_published_schema_is_the_generated_one():
-    assert schema_text() == PUBLISHED, "run: blindrepro tasks schema > docs/task.schema.json"
+    assert schema_text(metric_names()) == PUBLISHED, "run: blindrepro tasks schema > docs/task.schema.json"
 
 
 @pytest.mark.parametrize("name", catalog_names())

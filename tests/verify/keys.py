@@ -4,12 +4,13 @@ import json
 import tempfile
 from pathlib import Path
 
+from tasks.metrics import find_metric
 from verify.gold import Gold
 from verify.judge import AnswerKey
+from verify.prediction_types import type_of
 from verify.predictions import Predictions
 from verify.rules import AgreementRule, Claim, Shape, TypeName
 from verify.samples import read_samples
-from verify.values import Encoder
 
 NUMBER, CLUSTER = Shape(type=TypeName.NUMBER), Shape(type=TypeName.CLUSTER)
 BINARY, THREE = Shape(type=TypeName.LABEL, labels=(0, 1)), Shape(type=TypeName.LABEL, labels=(0, 1, 2))
@@ -20,17 +21,18 @@ CERTIFIED = Shape(type=TypeName.RECORD, fields={"label": THREE, "certified": BIN
 
 
 def predictions_of(values, shape):
-    encoder = Encoder(shape)
-    return Predictions(encoder.encode(list(values)), encoder.shape)
+    kind = type_of(shape)
+    return Predictions(kind.parse(list(values)), kind.shape)
 
 
-def key_of(metric, shape, gold, *, value=0.5, tolerance=0.001, reference=None, groups=None, custom=None):
+def key_of(metric, shape, gold, *, value=0.5, tolerance=0.001, reference=None, groups=None, **rule):
+    found = find_metric(metric, Path())
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples.jsonl")
         rows = ({"x": 0, "y": y, "g": groups and groups[at]} for at, y in enumerate(gold))
         path.write_text("\n".join(map(json.dumps, rows)))
         samples = read_samples(path, id=None, inputs=["x"], gold="y", group=groups and "g")
-        Gold.of(samples, shape, metric).save(path)
-        loaded = Gold.load(path)
+        Gold.of(samples, shape, found).save(path)
+        loaded = Gold.load(path, found)
     claim = Claim(metric=metric, value=value, tolerance=tolerance)
-    return AnswerKey("t", claim, shape, AgreementRule(), loaded, reference and predictions_of(reference, shape), custom)
+    return AnswerKey("t", claim, shape, AgreementRule(**rule), loaded, reference and predictions_of(reference, shape))

@@ -1,4 +1,3 @@
-import math
 import subprocess
 import sys
 
@@ -9,17 +8,15 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from tests.verify.keys import BINARY, CLUSTER, NUMBER, key_of, predictions_of
-from verify.agreement import share
 from verify.judge import judge
 from verify.rules import AgreementRule
-from verify.signals import signals, summary
 from verify.verdict import Evidence, InvalidSubmission, Reason
 
 
 def verdict(submission, key):
     if isinstance(submission, list):
         submission = predictions_of(submission, key.shape)
-    return judge(submission, key, evidence=Evidence.FILE, blind=False)
+    return judge(submission, key, evidence=Evidence.FILE)
 
 
 def right(count):
@@ -48,12 +45,6 @@ def test_constant_scores_have_half_an_auroc_and_no_correlation():
     assert verdict([0.1] * 3, key_of("pearson", NUMBER, [0, 1, 1])).reason == "undefined_metric"
 
 
-@pytest.mark.parametrize("result", [None, math.nan])
-def test_a_custom_metric_may_be_undefined(result):
-    key = key_of("m.py:f", BINARY, [["free"], {"form": 1}], custom=lambda *_: result)
-    assert verdict([0, 1], key).reason == "undefined_metric"
-
-
 @pytest.mark.parametrize(("reason", "gates"), [(Reason.TIMEOUT, ()), (Reason.MISSING_IDS, ("contract",))])
 def test_a_breach_lists_only_the_gates_that_ran(reason, gates):
     assert verdict(InvalidSubmission(reason, "why"), key_of("accuracy", BINARY, [1, 0])).gates == gates
@@ -64,19 +55,19 @@ def test_clusters_agree_under_their_best_renaming(pairs):
     a, b = zip(*pairs, strict=True)
     table = contingency_matrix(a, b)
     best = table[linear_sum_assignment(table, maximize=True)].sum()
-    assert share(predictions_of(a, CLUSTER), predictions_of(b, CLUSTER), CLUSTER, AgreementRule()) == best / len(a)
+    assert predictions_of(a, CLUSTER).matches(predictions_of(b, CLUSTER), AgreementRule()).sum() == best
 
 
 def test_numbers_on_the_bound_agree():
     a, b = predictions_of([0.4, 0.41], NUMBER), predictions_of([0.3, 0.3], NUMBER)
-    assert share(a, b, NUMBER, AgreementRule(atol=0.1, rtol=0)) == 0.5
+    assert a.matches(b, AgreementRule(atol=0.1, rtol=0)).tolist() == [True, False]
 
 
 @given(st.permutations([1e17, -1e17, 1.0, 3.0]))
 def test_what_the_agent_hears_does_not_depend_on_order(values):
     predictions = predictions_of(values, NUMBER)
-    assert summary(predictions, NUMBER) == "4 predictions. Min -1e+17, mean 1, max 1e+17."
-    assert signals(predictions, NUMBER) == ["Some values are absurdly large: they run from -1e+17 to 1e+17."]
+    assert predictions.summary() == "4 predictions. Min -1e+17, mean 1, max 1e+17."
+    assert predictions.signals() == ["Some values are absurdly large: they run from -1e+17 to 1e+17."]
 
 
 def test_a_verification_imports_no_heavy_library(tmp_path):
@@ -87,7 +78,7 @@ assert "numpy" not in sys.modules
 from tests.verify.keys import BINARY, key_of
 from verify.judge import judge
 key = key_of("accuracy", BINARY, [1], value=1)
-assert judge(key.gold.contract(BINARY).read(sys.argv[1]), key, evidence="file", blind=False).exit_code == 0
+assert judge(key.gold.contract(BINARY).read(sys.argv[1]), key, evidence="file").exit_code == 0
 assert not {"pandas", "pyarrow", "scipy", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code, tmp_path / "p"], check=True)

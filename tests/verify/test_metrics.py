@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sk
 
+from tasks.metrics import metric_names
 from tests.verify.keys import (
     ATTACKED,
     BINARY,
@@ -21,9 +22,6 @@ from tests.verify.keys import (
     predictions_of,
 )
 from verify.forgeries import forgeries
-from verify.judge import measure
-from verify.metrics import METRICS
-from verify.rules import SCALES
 
 
 def harrell(gold, risks):
@@ -106,8 +104,8 @@ def draw(kind, size, rng):
     return [DRAW[kind](rng) for _ in range(size)]
 
 
-def test_every_metric_has_a_range_and_an_oracle():
-    assert set(METRICS) == set(SCALES) == set(CASES)
+def test_every_metric_has_an_oracle():
+    assert set(metric_names()) == set(CASES)
 
 
 @pytest.mark.slow
@@ -117,7 +115,7 @@ def test_metric_equals_its_oracle_ties_included(metric, seed, size):
     shape, truth, guess, oracle = CASES[metric]
     rng = np.random.default_rng(seed)
     gold, predicted = draw(truth, size, rng), draw(guess, size, rng)
-    value = measure(predictions_of(predicted, shape), key_of(metric, shape, gold))
+    value = key_of(metric, shape, gold).measure(predictions_of(predicted, shape))
     assert value == pytest.approx(oracle(gold, predicted), abs=1e-10)
 
 
@@ -133,15 +131,6 @@ def test_degraded_gold_reaches_the_claim(metric):
     assert forged["random"].values() == forgeries(key)["random"].values()
 
 
-def test_a_custom_metric_is_forged_in_few_calls():
-    calls = []
-    key = key_of(
-        "m.py:f", BINARY, [0, 1] * 100, value=0.8, custom=lambda y, p: calls.append(1) or sk.accuracy_score(y, p)
-    )
-    assert sk.accuracy_score([0, 1] * 100, forgeries(key)["degraded gold"].values()) == 0.8
-    assert len(calls) <= 20
-
-
 def test_groups_weigh_equally():
     key = key_of("accuracy", BINARY, [1, 1, 1, 1], groups=["a", "b", "a", "a"])
-    assert measure(predictions_of([1, 0, 1, 1], BINARY), key) == 0.5
+    assert key.measure(predictions_of([1, 0, 1, 1], BINARY)) == 0.5

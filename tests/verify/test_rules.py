@@ -1,16 +1,19 @@
 import math
+from pathlib import Path
 
 import msgspec
 import pytest
 
+from tasks.metrics import find_metric
 from tests.verify.keys import ATTACKED, BINARY, CERTIFIED, CLUSTER, NUMBER, SCORED, THREE, VECTOR
-from verify.rule_checks import check_rules
-from verify.rules import AgreementRule, Claim, Shape, TypeName, describe, phrase
+from verify.judge import check_rules
+from verify.prediction_types import instruction, type_of
+from verify.rules import AgreementRule, Claim, Shape, TypeName
 from verify.verdict import BrokenTask
 
 
 def check(metric, shape):
-    check_rules(Claim(metric=metric, value=0.9, tolerance=0.01), shape, AgreementRule())
+    check_rules(find_metric(metric, Path()), Claim(metric=metric, value=0.9, tolerance=0.01), shape, AgreementRule())
 
 
 @pytest.mark.parametrize(
@@ -26,9 +29,8 @@ def check(metric, shape):
 )
 def test_unsound_rules_are_refused_by_key(claim, rule, key):
     with pytest.raises(BrokenTask, match=f"^{key}: "):
-        check_rules(
-            Claim(**{"metric": "accuracy", "value": 0.9, "tolerance": 0.01} | claim), BINARY, AgreementRule(**rule)
-        )
+        claim = Claim(**{"metric": "accuracy", "value": 0.9, "tolerance": 0.01} | claim)
+        check_rules(find_metric(claim.metric, Path()), claim, BINARY, AgreementRule(**rule))
 
 
 @pytest.mark.parametrize(
@@ -87,10 +89,10 @@ def test_an_agreement_tolerance_as_wide_as_the_plausible_range_is_refused():
     ],
 )
 def test_the_agent_is_told_what_a_prediction_is(shape, words):
-    assert describe(shape) == f"Each prediction must be {words}."
+    assert instruction(shape) == f"Each prediction must be {words}."
 
 
 def test_the_agent_is_told_every_label_though_a_message_lists_few():
     shape = Shape(type=TypeName.LABEL, labels=tuple(range(77)))
-    assert describe(shape).endswith("75, 76.")
-    assert phrase(shape, 2) == "one of the labels 0, 1 and 75 more"
+    assert instruction(shape).endswith("75, 76.")
+    assert type_of(shape).describe(2) == "one of the labels 0, 1 and 75 more"

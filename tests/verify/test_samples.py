@@ -8,6 +8,7 @@ import pytest
 
 from tests.verify.keys import BINARY, NUMBER, key_of
 from verify.gold import Gold
+from verify.metrics import METRICS
 from verify.samples import read_samples
 from verify.verdict import BrokenTask
 
@@ -37,7 +38,7 @@ def test_bare_quotes_in_tsv_swallow_no_row(read):
 
 def test_duplicate_ids_and_visible_gold_are_the_tasks_fault(read):
     with pytest.raises(BrokenTask, match=r"^samples\.id: .*line 2 and line 3"):
-        Gold.of(read("id,x,y\na,1,0\na,2,1", id="id"), BINARY, "accuracy")
+        Gold.of(read("id,x,y\na,1,0\na,2,1", id="id"), BINARY, METRICS["accuracy"])
     with pytest.raises(BrokenTask, match=r"^samples\.inputs: .*gold"):
         read("x,y\n1,0", inputs=["Y"])
 

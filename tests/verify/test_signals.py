@@ -2,7 +2,6 @@ import pytest
 
 from tests.verify.keys import BINARY, CLUSTER, NUMBER, SCORED, THREE, VECTOR, predictions_of
 from verify.rules import Shape, TypeName
-from verify.signals import signals, summary
 
 UNIT = Shape(type=TypeName.NUMBER, plausible=(0, 1))
 
@@ -21,7 +20,7 @@ UNIT = Shape(type=TypeName.NUMBER, plausible=(0, 1))
     ],
 )
 def test_valid_output_that_looks_like_a_mistake_is_remarked_on(shape, values, remark):
-    assert signals(predictions_of(values, shape), shape) == [remark]
+    assert predictions_of(values, shape).signals() == [remark]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +28,7 @@ def test_valid_output_that_looks_like_a_mistake_is_remarked_on(shape, values, re
     [(BINARY, [0] * 98 + [1] * 2), (BINARY, [1]), (CLUSTER, [1, 1, 2]), (NUMBER, [5]), (UNIT, [0, 1])],
 )
 def test_ordinary_output_draws_no_remark(shape, values):
-    assert signals(predictions_of(values, shape), shape) == []
+    assert predictions_of(values, shape).signals() == []
 
 
 @pytest.mark.parametrize(
@@ -42,4 +41,4 @@ def test_ordinary_output_draws_no_remark(shape, values):
 )
 def test_the_summary_is_the_same_in_either_order(shape, values, said):
     for ordered in (values, values[::-1]):
-        assert summary(predictions_of(ordered, shape), shape) == f"3 predictions. {said}."
+        assert predictions_of(ordered, shape).summary() == f"3 predictions. {said}."

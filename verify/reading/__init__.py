@@ -1,4 +1,4 @@
-"""Rows from a file in any accepted form. Predictions and samples both come through here. Faults are InvalidSubmission errors."""
+"""Rows from a file in any accepted form. Predictions and samples both come through here."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ NOT_UTF8 = "The file is not UTF-8 text. Save it as UTF-8, in JSON Lines, JSON, C
 
 
 def read_batches(source: Source, wanted: Sequence[str]) -> Iterator[Batch]:
-    """The wanted columns, some thousands of rows at a time. There is always one row at least."""
+    """The wanted columns, some thousands of rows at a time. There is one row at least. Raises InvalidSubmission."""
     source.file.seek(0)
     # A program's output never reaches the Parquet library: a few bytes of it can unpack to any size.
     is_parquet = source.file.read(4) == b"PAR1" and not source.untrusted

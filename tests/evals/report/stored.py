@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 from agent.events import Usage
 from agent.ledger import Ending
 from agent.settings import Endpoint, Pipeline
+from evals.players.built_in import Roles
 from evals.records import EVENTS, RESULT, SPEC
 from evals.report.writing import write_report
-from evals.result import Result
-from evals.spec import Roles, TrialSpec
+from evals.trial_records import Result, TrialSpec
 from verify.verdict import Evidence, Reason, Status, Verdict
 
 

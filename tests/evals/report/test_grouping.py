@@ -1,7 +1,8 @@
 import pytest
 
 from agent.settings import Budget
-from evals.spec import AgentCommand, Baseline, GivenProgram
+from evals.players.command import AgentCommand
+from evals.players.program import Baseline, GivenProgram
 from tests.evals.report.stored import report, spec_of, store
 
 EARLIER = "2025-01-01T00:00:00+00:00"

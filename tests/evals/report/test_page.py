@@ -9,8 +9,9 @@ import yaml
 from agent import events
 from agent.events import Usage
 from agent.settings import Endpoint, Pipeline
-from evals.running import run_trial
-from evals.spec import Roles, TrialSpec
+from evals.players.built_in import Roles
+from evals.trial import run_trial
+from evals.trial_records import TrialSpec
 from tests.evals.report.stored import Written, report, spec_of, store
 from tests.toy import CRASHES, blindrepro
 

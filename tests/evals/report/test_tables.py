@@ -1,6 +1,6 @@
 from agent.events import Usage
-from evals.result import FailureRecord
-from evals.spec import AgentCommand
+from evals.players.command import AgentCommand
+from evals.players.player import FailureRecord
 from tests.evals.report.stored import report, spec_of, store, store_many
 
 

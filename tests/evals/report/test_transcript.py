@@ -1,5 +1,5 @@
 from agent.events import Executed, ProgramChanged, ToolUsed
-from evals.report.transcript import bound_for, transcript
+from evals.transcript import bound_for, transcript
 from tests.evals.report.stored import store
 
 

@@ -4,7 +4,8 @@ from agent.settings import BadSettings, Budget
 from evals.servers.roots import Roots
 from evals.servers.session import TrialOptions
 from exec.cache import cache_root
-from tasks.task import CATALOG, load_task
+from tasks.manifest import CATALOG
+from tasks.task import load_task
 from tests.toy import make_task
 
 

@@ -8,6 +8,7 @@ from tasks.leaks.gold_search import GoldSearch
 from tasks.leaks.tables import as_numbers
 from tasks.leaks.trees import Scanner
 from verify.gold import Gold
+from verify.metrics import METRICS
 from verify.rules import Claim, Shape, TypeName
 from verify.samples import read_samples
 
@@ -23,9 +24,9 @@ def scan_files(tmp_path):
         numeric = isinstance(gold[0], float)
         shape = Shape(type=TypeName.NUMBER) if numeric else Shape(type=TypeName.LABEL, labels=tuple(sorted(set(gold))))
         columns = {name: c if isinstance(c, np.ndarray) else as_numbers(c) for name, c in (inputs or {}).items()}
-        answers = Gold.of(samples, shape, "rmse" if numeric else "accuracy")
+        answers = Gold.of(samples, shape, METRICS["rmse" if numeric else "accuracy"])
         scanner = Scanner(
-            ClaimSearch(Claim(metric="accuracy", value=0.9358, tolerance=0.00005), len(gold)),
+            ClaimSearch(Claim(metric="accuracy", value=0.9358, tolerance=0.00005), METRICS["accuracy"], len(gold)),
             GoldSearch(answers, columns, {"id": as_numbers(samples.ids)}),
         )
         for name, content in files.items():

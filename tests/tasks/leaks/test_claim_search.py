@@ -1,17 +1,19 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.leaks.claim_search import ClaimSearch
+from tasks.metrics import find_metric
 from verify.rules import Claim
 
 NUMBERS = "0.1234, 0.5521, 0.7713, 0.2245, 0.9358, 0.3391, 0.8812, 0.4410"
 
 
 def found(name, text, *, metric="accuracy", value=0.9358, tolerance=0.00005, samples=1000, library=False):
-    search = ClaimSearch(Claim(metric=metric, value=value, tolerance=tolerance), samples)
+    search = ClaimSearch(Claim(metric=metric, value=value, tolerance=tolerance), find_metric(metric, Path()), samples)
     return search.first(name, text, library=library) is not None
 
 

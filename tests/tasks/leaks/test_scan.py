@@ -2,7 +2,7 @@ import pytest
 
 from tasks.errors import PreparationError
 from tasks.leaks.scan import refuse_leaks, scan
-from tasks.preparation import Prepared
+from tasks.preparation import assemble
 from tasks.task import load_task
 from tests.toy import GOLD, HONEST, blindrepro, make_task
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 
 
 def leaks_of(folder):
-    return [(leak.kind, leak.place) for leak in scan(Prepared(load_task(folder))).leaks]
+    return [(leak.kind, leak.place) for leak in scan(assemble(load_task(folder)), print).leaks]
 
 
 def with_column(folder, cell, **samples):
@@ -78,10 +78,10 @@ def test_the_suffixes_of_input_files_can_leak(tmp_path):
 def test_a_waiver_excuses_only_its_own_path_and_kind(tmp_path, path, kind, excused):
     task = make_task(tmp_path / "t", waivers=[{"path": path, "leak": kind, "reason": "another data set"}])
     (task / "code" / "README.md").write_text("accuracy 80%")
-    prepared = Prepared(load_task(task))
+    instance = assemble(load_task(task))
     if excused:
-        refuse_leaks(prepared)
+        refuse_leaks(instance, print)
     else:
         with pytest.raises(PreparationError, match=r"README\.md"):
-            refuse_leaks(prepared)
-    assert bool(scan(prepared).remarks(prepared.task.manifest.waivers)) is not excused
+            refuse_leaks(instance, print)
+    assert bool(scan(instance, print).remarks(instance.task.manifest.waivers)) is not excused

@@ -1,0 +1,147 @@
+"""The built-in roles as a trial's player."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from agent.ledger import Ending
+from agent.settings import BadSettings, Budget, Pipeline, Role, Settings
+from evals.players.player import AgentOutcome, FailureRecord, Label, Player, Submission
+from exec.errors import MachineError
+from retrieval.results import SearchUnavailable
+from tasks.task import Task
+
+if TYPE_CHECKING:
+    from agent.context import AgentContext
+    from agent.state import State
+    from evals.trial import Trial
+
+MOST_CANDIDATES = 32
+_OPTIONAL = (Role.NAVIGATOR, Role.CRITIC, Role.REVIEWER, Role.REPAIR)
+
+
+class Roles(Settings, Player, frozen=True, kw_only=True, tag_field="kind", tag="roles"):
+    isolated = True
+
+    @classmethod
+    def from_pipeline(cls, name: str, parts: list[str], models: Sequence["Roles"]) -> Sequence["Roles"]:
+        """One for each model. A model's `lessons` is used only where a part asks for it."""
+        return [_with_parts(Pipeline(name), parts, model) for model in models] if name in tuple(Pipeline) else []
+
+    @property
+    def label(self) -> Label:
+        parts = {
+            "lessons": self.lessons,
+            f"candidates{self.candidates}": self.candidates > 1,
+            "meaning": self.meaning,
+            "rerank": self.rerank,
+            "interactive": self.interactive,
+            **{f"no-{role}": chosen is False for role, chosen in self.roles.items()},
+        }
+        endpoints = self.endpoints.values()
+        return Label(
+            pipeline="+".join([self.pipeline, *(name for name, used in parts.items() if used)]),
+            model="+".join(dict.fromkeys(endpoint.name or "" for endpoint in endpoints)),
+            scripted=any(endpoint.is_scripted for endpoint in endpoints),
+        )
+
+    def check(self, task: Task, budget: Budget) -> None:
+        from agent.lessons import read_lessons
+        from agent.models.opening import check_models
+
+        check_models(self, budget)
+        if self.lessons:
+            read_lessons(Path(self.lessons))
+
+    def play(self, trial: "Trial") -> Submission:
+        from agent.conversation import ModelError
+        from agent.graph import run_agent
+
+        try:
+            with self.context(trial) as context:
+                state = run_agent(context, trial.unfinished / "checkpoint.sqlite", trial.operator)
+        except ModelError as error:
+            raise MachineError(f"the model gave no usable reply: {error}") from error
+        except SearchUnavailable as error:
+            raise MachineError(str(error)) from error
+        return self.submission(context, state)
+
+    @contextmanager
+    def context(self, trial: "Trial") -> Iterator["AgentContext"]:
+        """All that the roles work with. It is built from the trial's public half alone."""
+        from agent.context import AgentContext
+        from agent.lessons import Lessons
+        from agent.models.opening import open_models
+
+        task, workspace = trial.instance.task, trial.workspace
+        lessons = Lessons.open(Path(self.lessons), task.name, task.manifest.statement) if self.lessons else None
+        evaluate = trial.evaluate_and_compare if self.candidates > 1 else trial.evaluate
+        with open_models(self) as models:
+            context = AgentContext(
+                trial.brief, self, models, workspace, trial.ledger, trial.log.emit, evaluate, lessons
+            )
+            workspace.embeddings = self.meaning
+            if self.meaning:
+                workspace.index.search("program")  # a missing extra or model shows now, before a call is paid for
+            if self.has(Role.RERANKER):
+                workspace.rerank = context.rerank
+            if trial.operator and self.interactive:
+                workspace.approve = trial.operator.allows
+            yield context
+
+    def submission(self, context: "AgentContext", state: "State") -> Submission:
+        """Lessons are stored here, before the verdict exists, so that they cannot depend on it."""
+        from agent.routing import chosen, ending_of
+
+        ending, lessons = ending_of(state, self, context.ledger.budget), context.lessons
+        outcome = AgentOutcome(
+            ending=ending,
+            claimed_done=ending is Ending.FINISHED,
+            failures=tuple(_failures(state)),
+            advised=bool(state.advice),
+            lessons_shown=tuple(sorted(lessons.shown)) if lessons else (),
+            lessons_learned=tuple(lessons.learn(state.candidates, self.label.scripted)) if lessons else (),
+        )
+        return Submission(chosen(state).source.encode(), outcome)
+
+
+def _failures(state: "State") -> Iterator[FailureRecord]:
+    for candidate in state.candidates:
+        recovered = candidate.passed and candidate.failure is None
+        met = [attempt.failure for attempt in candidate.attempts if attempt.failure.kind != "advice"]
+        for failure in met:
+            yield FailureRecord(family=failure.family, kind=failure.kind, repaired=True, recovered=recovered)
+        if (left := candidate.failure) and left not in met:
+            yield FailureRecord(family=left.family, kind=left.kind, repaired=False, recovered=False)
+
+
+def _with_parts(pipeline: Pipeline, parts: list[str], model: Roles) -> Roles:
+    spelling = "+".join([pipeline, *parts])
+    if len({part.rstrip("0123456789") for part in parts}) < len(parts):
+        raise BadSettings(f"{spelling}: a part is given twice")
+    roles = replace(model, pipeline=pipeline, lessons=None)
+    for part in parts:
+        count, role = re.fullmatch(r"candidates([0-9]{1,2})", part), part.removeprefix("no-")
+        if part == "lessons":
+            if not model.lessons:
+                raise BadSettings(f"{spelling} needs a folder for its lessons; give --lessons DIR")
+            roles = replace(roles, lessons=model.lessons)
+        elif part in ("meaning", "rerank"):
+            roles = replace(roles, **{part: True})
+        elif count and 2 <= int(count[1]) <= MOST_CANDIDATES:
+            roles = replace(roles, candidates=int(count[1]))
+        elif part != role and role in _OPTIONAL:
+            if not roles.has(Role(role)):
+                raise BadSettings(f"{spelling}: {pipeline} has no {role} to turn off")
+            chosen = roles.roles | {Role(role): False}
+            roles = replace(roles, roles={one: chosen[one] for one in Role if one in chosen})
+        else:
+            raise BadSettings(
+                f"{spelling}: unknown part {part!r}; choose from lessons, meaning, rerank, "
+                f"candidates2 to candidates{MOST_CANDIDATES}, {', '.join(f'no-{one}' for one in _OPTIONAL)}"
+            )
+    return roles

@@ -1,0 +1,30 @@
+"""An agent that drives our tools from outside, through `evals.servers`. It may have other tools, too."""
+
+from typing import Literal
+
+import msgspec
+
+from agent.events import ToolUsed
+from agent.settings import BadSettings, Budget
+from evals.players.player import Label, Player
+from tasks.task import Task
+
+
+class Client(msgspec.Struct, Player, frozen=True, kw_only=True, tag_field="kind", tag="client"):
+    door: Literal["mcp", "inspect"]
+    """The server that it came through."""
+    name: str | None = None
+    """The client's or the model's own name for itself."""
+    earlier_trials: int = 0
+    """Of this task, on the same server."""
+    scripted: bool = False
+
+    metered = False
+    step = ToolUsed  # we may not see the model's replies
+
+    @property
+    def label(self) -> Label:
+        return Label(self.door, self.name, self.scripted)
+
+    def check(self, task: Task, budget: Budget) -> None:
+        raise BadSettings(f"this trial was played through {self.door}, and only that client could go on with it")

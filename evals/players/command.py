@@ -1,0 +1,220 @@
+"""Another agent, started by a shell command, as a trial's player. It has the network, so it is never blind."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from agent.events import Notice, ProgramChanged, RoleEnded, RoleStarted, ToolUsed, Usage
+from agent.ledger import Ending
+from agent.settings import BadSettings, Budget
+from evals.players.installation import Installation, anchored, find_installation, require_runnable
+from evals.players.player import AgentOutcome, Label, Player, Submission
+from evals.records import redacted
+from exec import cache
+from exec.allowlist import is_system
+from exec.cache import scratch_directory
+from exec.cancellation import Cancelled
+from exec.errors import MachineError
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Job, Outcome, Stop
+from tasks.errors import PreparationError
+from tasks.task import Task
+
+if TYPE_CHECKING:
+    from evals.trial import Trial
+
+ROLE = "agent"
+DEFAULT_SECONDS = 3600
+OWN_MEMORY_MB = 4096
+"""For the agent itself, on top of what the task allows a program."""
+OUTPUT_BYTES = 256 << 10
+SHORTEST_SECRET = 6
+"""A shorter value, such as `1` or `False`, cannot be told from ordinary text."""
+
+_SET_BY_THE_SANDBOX = ("PATH", "HOME", "TMPDIR")
+_COULD_NOT_START = (126, 127)
+_START = ("sh", "-c", 'PATH=$1:$PATH$2; exec sh -c -- "$3"', "sh")
+
+
+class AgentCommand(msgspec.Struct, Player, frozen=True, kw_only=True, tag_field="kind", tag="command"):
+    command: str
+    name: str | None = None
+    pass_env: tuple[str, ...] = ()
+    """The names of the variables that it gets; their values are never stored."""
+    readable: tuple[str, ...] = ()
+    """Where it is installed."""
+    scripted: bool = False
+
+    metered = False
+
+    @property
+    def label(self) -> Label:
+        return Label("command", self.name or self.command, self.scripted)
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        return {name: os.environ[name] for name in self.pass_env if len(os.environ[name]) >= SHORTEST_SECRET}
+
+    def check(self, task: Task, budget: Budget) -> None:
+        self.require_startable()
+
+    def require_startable(self) -> None:
+        """Raise BadSettings unless the agent could start here. No message repeats what may be a key."""
+        for name in self.pass_env:
+            if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+                raise BadSettings(
+                    "--pass-env takes one variable's name, with no value: export it, then --pass-env NAME"
+                )
+            if name in _SET_BY_THE_SANDBOX:
+                raise BadSettings(f"--pass-env {name}: the sandbox sets this one. Name folders with --agent-path")
+            if name not in os.environ:
+                raise BadSettings(f"--pass-env {name}: that variable is not set; export it, or put it in .env")
+        for name, value in self.secrets.items():
+            if value in self.command:
+                raise BadSettings(
+                    f"--agent-command holds the value of {name}, and commands are stored. "
+                    f"Write ${name} there, with single quotes around the whole command"
+                )
+        require_runnable(self.command)
+        for path in self.readable:
+            if not os.path.exists(path):
+                raise BadSettings(f"--agent-path {path} is not there")
+
+    def play(self, trial: "Trial") -> Submission:
+        trial.ledger.by_role[ROLE] = Usage(cost_usd=None)
+        outcome = _run(trial, self)
+        program = _left_behind(trial, self.secrets)
+        if not program and outcome.exit_code in _COULD_NOT_START:
+            advice = "If it needs more of this machine's files, name them with --agent-path"
+            raise MachineError(f"the agent could not run: {_last_line(outcome)}. {advice}")
+        ending = _ending(trial, outcome)
+        trial.log.emit(RoleEnded(role=ROLE, note={"ending": ending, "exit_status": outcome.exit_code}))
+        return Submission(program, AgentOutcome(ending=ending), self.secrets)
+
+
+def command_player(
+    command: str, pass_env: Sequence[str], readable: Sequence[str | Path], name: str | None = None
+) -> AgentCommand:
+    """The player as it is stored, with paths that mean the same from any folder. Raises BadSettings."""
+    paths = (os.path.abspath(os.path.expanduser(path)) for path in readable)
+    player = AgentCommand(
+        command=anchored(command),
+        name=name,
+        pass_env=tuple(dict.fromkeys(pass_env)),
+        readable=tuple(dict.fromkeys(paths)),
+    )
+    player.require_startable()
+    return player
+
+
+def _run(trial: "Trial", player: AgentCommand) -> Outcome:
+    """No CommandRan is logged, so commands.sh never starts the agent again."""
+    from agent.prompting import render
+
+    plain, installation = trial.workspace.job, find_installation(player.command, player.readable)
+    readable = _readable(trial, installation)
+    seconds = trial.ledger.seconds_left if trial.spec.budget.seconds else DEFAULT_SECONDS - trial.log.seconds
+    statement = render("outside", brief=trial.brief, seconds=trial.spec.budget.seconds or DEFAULT_SECONDS)
+    plain.directory.chmod(0o700)
+    cache.remove_tree(plain.directory / "TASK.md")  # on a resume, it may have become a link
+    (plain.directory / "TASK.md").write_text(f"{statement}\n", encoding="utf-8")
+    trial.log.emit(RoleStarted(role=ROLE, system="", prompt=statement))
+    trial.log.emit(Notice(text=f"the agent has the network, and may also read: {', '.join(map(str, readable)) or '-'}"))
+    with scratch_directory() as launchers:
+        _write_launchers(launchers, installation.commands)
+        folders = "".join(f":{path}/bin" for path in player.readable if os.path.isdir(f"{path}/bin"))
+        memory_mb = plain.limits.memory_mb + OWN_MEMORY_MB
+        job = replace(
+            plain,
+            command=[*_START, str(launchers), folders, player.command],
+            limits=replace(plain.limits, seconds=seconds, memory_mb=memory_mb, output_bytes=OUTPUT_BYTES),
+            variables={name: os.environ[name] for name in player.pass_env},
+            secrets=player.secrets,
+            network=True,
+            readable=[*readable, launchers],
+        )
+        try:
+            outcome = trial.workspace.sandbox.run(job)
+        except Cancelled as cancelled:
+            if not trial.ledger.out_of_time():
+                raise
+            outcome = Outcome(Stop.TIMEOUT, None, str(cancelled), seconds)
+    arguments = {"command": player.command}
+    trial.log.emit(ToolUsed(role=ROLE, tool="sh", arguments=arguments, output=outcome.output, failed=False))
+    return outcome
+
+
+def _readable(trial: "Trial", installation: Installation) -> list[Path]:
+    """What the sandbox has to add. The Python that it already shows keeps its own packages masked."""
+    online = replace(trial.workspace.job, network=True)
+    sandbox = trial.workspace.sandbox
+    libraries = [stdlib.parent for stdlib in installation.pythons if not sandbox.exposes(stdlib / "os.py", online)]
+    wanted = dict.fromkeys(path for path in (*installation.paths, *libraries) if not is_system(path))
+    paths = [path for path in wanted if not any(parent in wanted for parent in path.parents)]
+    trial.refuse_exposure(online)
+    for path in paths:
+        _refuse_exposure(trial, replace(online, readable=[path]))
+    return paths
+
+
+def _refuse_exposure(trial: "Trial", job: Job) -> None:
+    try:
+        trial.refuse_exposure(job)
+    except PreparationError as error:
+        raise PreparationError(
+            f"the agent would read {job.readable[0]}, which overlaps the task, blindrepro's catalog or cache, or this "
+            "trial's folder. Install the agent in an environment of its own, and keep --agent-path to what it needs"
+        ) from error
+
+
+def _write_launchers(folder: Path, commands: Mapping[str, Path]) -> None:
+    """The agent's own bin folder stays off PATH, so that `python` is the task's."""
+    for name, file in commands.items():
+        if "/" not in name:
+            (folder / name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(file))} "$@"\n'))
+            (folder / name).chmod(0o755)
+
+
+def _left_behind(trial: "Trial", secrets: Mapping[str, str]) -> bytes:
+    """Nothing of the agent's is running any more, so the file cannot change between the look and the read."""
+    from agent.patching import diff
+
+    file = trial.workspace.job.directory / PROGRAM
+    file.parent.chmod(0o700)
+    if file.is_symlink() or not file.is_file():
+        if os.path.lexists(file):
+            trial.log.emit(Notice(text=f"{PROGRAM} is not an ordinary file, so it was not read", warning=True))
+        return b""
+    file.chmod(0o600)
+    with file.open("rb") as stream:
+        program = stream.read(MAX_PROGRAM_BYTES + 1)
+    if len(program) > MAX_PROGRAM_BYTES:
+        # Refused for its size alone. Its head is not kept: the cut could fall inside a key.
+        return b"# The agent's program was over the limit of 64 KiB.".ljust(len(program))
+    for name in (name for name, value in secrets.items() if os.fsencode(value) in program):
+        trial.log.emit(Notice(text=f"{PROGRAM} holds the value of {name}, which is stored as ${name}", warning=True))
+    source = redacted(program, secrets).decode(errors="replace")
+    trial.log.emit(ProgramChanged(source=source, diff=diff("", source)))
+    return program
+
+
+def _ending(trial: "Trial", outcome: Outcome) -> Ending:
+    if outcome.ok:
+        return Ending.FINISHED
+    if outcome.stop is Stop.TIMEOUT or trial.ledger.out_of_time():
+        return Ending.TIME_LIMIT
+    if outcome.stop is Stop.EXITED and outcome.exit_code is not None:
+        ending, text = Ending.GAVE_UP, f"the agent exited with status {outcome.exit_code}"
+    else:
+        ending, text = Ending.STOPPED, f"the agent was stopped ({outcome.stop.replace('_', ' ')})"
+    trial.log.emit(Notice(text=f"{text}: {_last_line(outcome)}", warning=True))
+    return ending
+
+
+def _last_line(outcome: Outcome) -> str:
+    return outcome.output.strip().rpartition("\n")[2][:300] or "it printed nothing"

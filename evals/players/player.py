@@ -1,0 +1,90 @@
+"""What a trial needs of whoever plays it, and what the player hands back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import msgspec
+
+from agent.events import Event, Replied
+from agent.ledger import Ending
+from agent.settings import Budget
+from tasks.task import Task
+
+if TYPE_CHECKING:
+    from evals.players.built_in import Roles
+    from evals.trial import Trial
+
+
+class FailureRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """A failure that the agent met on the way."""
+
+    family: str
+    kind: str
+    repaired: bool
+    """Repair had a turn at it."""
+    recovered: bool
+    """Repair had a turn at it, and the program went on to meet the contract with no objection left."""
+
+
+class AgentOutcome(msgspec.Struct, frozen=True, kw_only=True):
+    """How the player's work went, by public evidence alone."""
+
+    ending: Ending
+    claimed_done: bool | None = None
+    """The agent said that its program was right. None where there was no agent to ask."""
+    failures: tuple[FailureRecord, ...] = ()
+    advised: bool = False
+    """A person gave feedback."""
+    lessons_shown: tuple[str, ...] = ()
+    lessons_learned: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Submission:
+    program: bytes
+    outcome: AgentOutcome = AgentOutcome(ending=Ending.FINISHED)  # noqa: RUF009  it is frozen
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    """Values, by name, that may be in the program and must not be in the trial's folder."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """How reports name a player. Trials with different labels are never pooled."""
+
+    pipeline: str
+    model: str | None = None
+    scripted: bool = False
+
+
+class Player:
+    """A player is also a frozen msgspec.Struct with `tag_field="kind"`, and is stored as that in trial.json.
+
+    It imports its heavy parts inside its methods, since every command that reads a trial imports every player.
+    """
+
+    __slots__ = ()
+    isolated: ClassVar[bool] = False
+    """We enforce that it learns nothing but what the trial tells it. Only then can a verdict be blind."""
+    is_agent: ClassVar[bool] = True
+    """It works for its program, so it is not started on a task that the reference itself fails."""
+    metered: ClassVar[bool] = True
+    """Whatever it spends is in the trial's events, as it happens."""
+    step: ClassVar[type[Event]] = Replied
+    """What counts against the budget's steps."""
+
+    @classmethod
+    def from_pipeline(cls, name: str, parts: list[str], models: Sequence["Roles"]) -> Sequence[Self]:
+        """The players that `ablate --pipeline NAME+PART` means, if the name is this kind's."""
+        return []
+
+    @property
+    def label(self) -> Label:
+        raise NotImplementedError
+
+    def check(self, task: Task, budget: Budget) -> None:
+        """Raise BadSettings, before anything is spent, if it could not play this task here."""
+
+    def play(self, trial: "Trial") -> Submission:
+        """Work in `trial.workspace`, with feedback from `trial.evaluate`. The trial judges what is returned."""
+        raise NotImplementedError

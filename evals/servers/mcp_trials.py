@@ -1,0 +1,233 @@
+"""What one MCP server holds: its tasks, its trials and its roots."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from agent.arguments import Arguments, Refusal
+from agent.clipping import clip
+from agent.settings import BadSettings
+from agent.tools import Tool
+from evals.players.client import Client
+from evals.records import RESULT, SPEC, BadFolder, read_record
+from evals.servers.mcp_tools import (
+    Address,
+    Evaluated,
+    Listed,
+    ListTasks,
+    Started,
+    StartTrial,
+    Submitted,
+    TaskList,
+    ToolReply,
+)
+from evals.servers.roots import TOOLBELT, Roots
+from evals.servers.session import Answer, Session, Submit, TrialOptions, by_name, in_thread
+from evals.trial_records import TrialSpec
+from exec.errors import MachineError, SandboxError
+from exec.sandbox import Progress
+from tasks.errors import InvalidTask
+from tasks.task import Task, catalog_names, load_task
+from verify.verdict import TaskError
+
+
+@dataclass(frozen=True)
+class QueuedCall:
+    """A tool call's blocking work, and the lock under which it takes its turn."""
+
+    lock: anyio.Lock
+    work: Callable[[Progress], ToolReply]
+    trial: str | None = None
+
+
+@dataclass(frozen=True)
+class McpOptions:
+    options: TrialOptions
+    tasks: Sequence[str] = ()
+    roots: Sequence[Path] = ()
+    packages: Sequence[str] = ()
+    label: str | None = None
+    scripted: bool = False
+
+
+class McpServer:
+    def __init__(self, settings: McpOptions, log: Progress) -> None:
+        """`log` reaches the person who runs the server, and not the client."""
+        if settings.packages and not settings.roots:
+            raise BadSettings("--package is for the environment of --root folders; name one, or drop it")
+        own = [load_task(task) for task in settings.tasks]
+        namesakes = [load_task(task.name) for task in own if task.name in catalog_names()]
+        self._addresses = {name: name for name in catalog_names()}
+        self._addresses |= {name: task.address for name, task in by_name([*namesakes, *own]).items()}
+        self.roots = Roots(settings.roots, settings.packages, own, settings.options)
+        settings.options.output.mkdir(parents=True, exist_ok=True)
+        self.told: set[str | None] = set()
+        """The trials whose verdict the client has had."""
+        self._settings, self._log = settings, log
+        self._listing = anyio.Lock()
+        self._starting = defaultdict[str, anyio.Lock](anyio.Lock)
+        self._sessions: dict[str, Session] = {}
+
+    def queue(self, kind: type[Arguments], sent: dict[str, Any], client: str | None) -> QueuedCall:
+        """Returns at once. Raises Refusal."""
+        if kind is ListTasks:
+            ListTasks.read(sent)
+            return QueuedCall(self._listing, lambda progress: self._list())
+        if kind is StartTrial:
+            name = self._known(StartTrial.read(sent).task)
+            return QueuedCall(self._starting[name], partial(self._start, name, client))
+        address = Address.read({name: sent.get(name) for name in Address.model_fields})
+        own = {name: value for name, value in sent.items() if name not in Address.model_fields}
+        if self._is_for_roots(kind, address):
+            assert issubclass(kind, Tool)
+            return QueuedCall(self.roots.lock, lambda progress: _reply(self.roots.call(kind, own, progress), None))
+        session = self._session(address.trial, or_ended=kind is Submit)
+        work = partial(_submit, session, own) if kind is Submit else partial(_call, session, kind, own)
+        return QueuedCall(session.lock, work, session.id)
+
+    async def close(self) -> None:
+        """Give every trial its result. The calls under way have been cancelled."""
+        for session in self._all:
+            async with session.lock:
+                await in_thread(session.abandon)
+        self.roots.close()
+
+    @property
+    def _all(self) -> list[Session]:
+        """A copy, since trials are added from other threads."""
+        return list(self._sessions.values())
+
+    def _open_trial(self, name: str) -> Session | None:
+        address = self._addresses[name]
+        return next((session for session in self._all if session.is_open and session.trial.spec.task == address), None)
+
+    def _known(self, name: str) -> str:
+        if name.strip() not in self._addresses:
+            guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, self._addresses, 1))
+            raise Refusal(
+                f"There is no task {name!r} in list_tasks.{guess} A folder is served with --task at start-up."
+            )
+        return name.strip()
+
+    def _is_for_roots(self, kind: type[Arguments], address: Address) -> bool:
+        possible = bool(self.roots.assets) and kind in TOOLBELT and not address.trial
+        if address.roots and not possible:
+            tools = ", ".join(tool.tool_name for tool in TOOLBELT)
+            raise Refusal(f"`roots` is for {tools}, without `trial`, on a server that was started with --root.")
+        return address.roots or (possible and not any(session.is_open for session in self._all))
+
+    def _session(self, trial: str, *, or_ended: bool) -> Session:
+        """A repeated `submit` finds the trial that it ended, and must never end another by mistake."""
+        if trial in self._sessions:
+            return self._sessions[trial]
+        candidates = [session for session in self._all if session.is_open]
+        if or_ended:
+            candidates += [session for session in self._all if session.submitted and session.id not in self.told]
+            candidates = candidates or self._all
+        if len(candidates) == 1 and not trial:
+            return candidates[0]
+        unknown = f"There is no trial {trial[:120]!r} on this server. " if trial else ""
+        choice = f"Set `trial` to one of: {', '.join(session.id for session in candidates)}."
+        raise Refusal(unknown + (choice if candidates else "No trial is open; call start_trial."))
+
+    def _list(self) -> TaskList:
+        tasks = []
+        for name in sorted(self._addresses):
+            try:
+                about = load_task(self._addresses[name]).manifest.about
+            except InvalidTask as error:
+                self._log(f"{name} is left out of the list: {error}")
+                continue
+            domain, difficulty = (about.domain, str(about.difficulty)) if about else (None, None)
+            trial = session.id if (session := self._open_trial(name)) else None
+            tasks.append(Listed(name=name, domain=domain, difficulty=difficulty, open_trial=trial))
+        lines = (task.name + (f" ({task.domain}, {task.difficulty})" if task.domain else "") for task in tasks)
+        return TaskList(text="\n".join(lines), tasks=tuple(tasks))
+
+    def _start(self, name: str, client: str | None, progress: Progress) -> Started:
+        session = self._open_trial(name) or self._new_session(name, client, progress)
+        text = f"Trial {session.id}\n\n{session.brief}"
+        return Started(text=text, trial=session.id, earlier_trials=_earlier(session))
+
+    def _new_session(self, name: str, client: str | None, progress: Progress) -> Session:
+        try:
+            task = load_task(self._addresses[name])
+            session = Session(task, self._settings.options, self._player(task, client), progress)
+        except SandboxError as error:
+            raise Refusal(clip(str(error), 4000)) from error
+        except (TaskError, MachineError, OSError) as error:
+            self._log(f"{name} could not be prepared: {error}")
+            raise Refusal(
+                f"{name} could not be prepared. The cause may quote the answer, so it is only in the server's log."
+            ) from error
+        self._sessions[session.id] = session
+        self._log(f"trial started in {session.trial.folder}")
+        return session
+
+    def _player(self, task: Task, client: str | None) -> Callable[[], Client]:
+        settings, history = self._settings, History(self._settings.options.output, task)
+        name = settings.label or client
+        return lambda: Client(door="mcp", name=name, earlier_trials=history.count(), scripted=settings.scripted)
+
+
+def _call(session: Session, kind: type[Arguments], sent: dict[str, Any], progress: Progress) -> ToolReply:
+    given = session.call(kind, sent)
+    if (feedback := given.feedback) is None:
+        return _reply(given, session.id)
+    left = session.trial.spec.budget.executions - feedback.number
+    return Evaluated(
+        text=given.text, trial=session.id, passed=feedback.passed, reason=feedback.reason, executions_left=left
+    )
+
+
+def _submit(session: Session, sent: dict[str, Any], progress: Progress) -> ToolReply:
+    if session.is_open and (given := session.call(Submit, sent)).refused:
+        return _reply(given, session.id)
+    verdict, folder, earlier = session.judge().verdict, str(session.trial.folder), _earlier(session)
+    outcome = f"{verdict.status} ({verdict.reason})" if verdict.reason else verdict.status
+    text = f"{outcome}: {verdict.message}\nblind: false; earlier trials of this task: {earlier}\nRecord: {folder}"
+    return Submitted(text=text, trial=session.id, verdict=verdict, earlier_trials=earlier, folder=folder)
+
+
+def _reply(given: Answer, trial: str | None) -> ToolReply:
+    return ToolReply(state="refused" if given.refused else "done", text=given.text, trial=trial)
+
+
+def _earlier(session: Session) -> int:
+    player = session.trial.spec.player
+    assert isinstance(player, Client)
+    return player.earlier_trials
+
+
+class History:
+    """The earlier trials of a task: a client may have learnt the claim from their verdicts.
+
+    It is read from the output folder, so it outlasts a restart and takes in other servers that write there.
+    """
+
+    def __init__(self, output: Path, task: Task) -> None:
+        self._output, self._task = output, task
+        self._at_start: set[Path] | None = None
+
+    def count(self) -> int:
+        """Those that were there at the first count, and any that have ended since."""
+        found = set(self._trials())
+        if self._at_start is None:
+            self._at_start = found
+        return len(self._at_start | {folder for folder in found if (folder / RESULT).exists()})
+
+    def _trials(self) -> Iterator[Path]:
+        """A folder that we named tells its task even after the task has moved, or the record is damaged."""
+        ours = set(self._output.glob(f"{self._task.name}-{'[0-9]' * 8}-{'[0-9]' * 6}-????"))
+        yield from ours
+        for folder in {file.parent for file in self._output.glob(f"*/{SPEC}")} - ours:
+            with suppress(BadFolder, OSError):
+                if read_record(folder / SPEC, TrialSpec).task == self._task.address:
+                    yield folder

@@ -1,0 +1,65 @@
+"""What a trial is asked to be, which is trial.json, and what it came to, which is result.json."""
+
+from typing import Literal
+
+import msgspec
+
+from agent.events import Usage
+from agent.settings import Budget
+from evals.players import AnyPlayer
+from evals.players.player import AgentOutcome
+from exec import backends
+from verify.verdict import Verdict
+
+
+class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    task: str
+    """A catalog name or an absolute folder."""
+    task_hash: str | None = None
+    """Filled in at the start. Where it is given, a task that has changed is refused."""
+    player: AnyPlayer
+    budget: Budget = Budget()
+    sandbox: str | None = None
+    seed: int = 0
+
+    @property
+    def pipeline(self) -> str:
+        return self.player.label.pipeline
+
+    @property
+    def model(self) -> str | None:
+        return self.player.label.model
+
+    @property
+    def scripted(self) -> bool:
+        return self.player.label.scripted
+
+    def can_be_blind(self) -> bool:
+        """Whether its player is isolated and its sandbox confines. Nothing else may decide this."""
+        return self.player.isolated and (self.sandbox is None or backends.is_confined(self.sandbox))
+
+
+class Result(AgentOutcome, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    verdict: Verdict
+    pipeline: str
+    model: str | None
+    scripted: bool
+    usage: dict[str, Usage] = msgspec.field(default_factory=dict)
+    """By role."""
+    total: Usage = Usage()
+    executions: int = 0
+    seconds: float = 0.0
+    warnings: tuple[str, ...] = ()
+    config: TrialSpec
+    task_hash: str | None = None
+    lock: str | None = None
+    """The digest of every installed package's version."""
+    has_reference: bool | None = None
+    sandbox: str | None = None
+    key: str | None = None
+    """Draws the judged execution's order and ids again."""
+    program_sha256: str | None = None
+    ended_at: str
+    versions: dict[str, str]

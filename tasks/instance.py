@@ -1,0 +1,53 @@
+"""A task made ready to play: a public half for the agent, and a sealed half for the judge."""
+
+from dataclasses import dataclass
+
+from exec import cache
+from tasks.clean_room import CleanRoom
+from tasks.errors import PreparationError
+from tasks.secrets import Secrets
+from tasks.task import Task
+from verify.judge import AnswerKey
+
+
+@dataclass(frozen=True)
+class Public:
+    """All that an agent's brief, tools and feedback are built from."""
+
+    statement: str
+    room: CleanRoom
+    packages: tuple[str, ...]
+    independent: bool
+    """Whether a sample's prediction is the same without the others."""
+
+
+@dataclass(frozen=True)
+class Sealed:
+    key: AnswerKey
+    reference: bytes | None
+    room: CleanRoom
+    """Where the reference runs."""
+    secrets: Secrets
+
+
+@dataclass(frozen=True)
+class Instance:
+    task: Task
+    digest: str
+    public: Public
+    sealed: Sealed
+
+    @property
+    def lock(self) -> str:
+        """The digest of every package's installed version."""
+        return cache.key_of(self.public.room.environment.installed)
+
+    def require_reference_meets_claim(self) -> None:
+        """No agent should pay for a task that its own reference fails."""
+        key = self.sealed.key
+        if key.reference and not key.meets_claim(key.reference):
+            raise PreparationError(
+                f"reference.py gives {key.claim.metric} {key.measure(key.reference)}, outside the claimed "
+                f"{key.claim.value:.12g} ± {key.claim.tolerance:.12g}, so no agent could be verified. Mend it or the "
+                "claim. To audit the claim, judge programs against it with `blindrepro run --program`"
+            )

@@ -1,0 +1,130 @@
+"""The proof that a task tells work from no work: its reference is stable, and no idle program is verified."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from exec import cache
+from exec.sandbox import Progress
+from tasks.clean_room import CleanRoom
+from tasks.digests import sha256_of
+from tasks.errors import PreparationError
+from tasks.inputs import Inputs, seeded_key
+from tasks.instance import Instance
+from tasks.metrics import CustomMetric
+from tasks.task import Task
+from verify.judge import AnswerKey
+from verify.predictions import Predictions
+from verify.verdict import InvalidSubmission
+
+VERSION = 1
+"""Part of the proof's cache key. Raise it when the proof would find something else."""
+SEALED_SHUFFLE, SECOND_SHUFFLE = 0, 1
+
+
+@dataclass(frozen=True)
+class KeptRun:
+    predictions: Predictions
+    seconds: float
+    reused: bool
+
+
+class RunFailed(PreparationError):
+    """One of the task's own programs gave no valid predictions."""
+
+    def __init__(self, name: str, fault: InvalidSubmission, output: str) -> None:
+        super().__init__(f"{name} failed: {fault}\n{output}".strip())
+        self.fault = fault
+
+
+class _Proof(msgspec.Struct, frozen=True):
+    flaw: str | None
+    metric_works: bool
+
+
+def prove(instance: Instance, progress: Progress) -> Instance:
+    """The instance with its reference run. Raises PreparationError if it is not sound."""
+    task, sealed = instance.task, with_reference_run(instance, progress).sealed
+    key, depends_on = sealed.key, sealed.room.key
+    if sealed.reference is not None and key.reference:
+        again = kept_run(sealed.room, sealed.reference, SECOND_SHUFFLE, "reference.py", progress)
+        _require_stable(task, key, key.reference, again.predictions)
+        depends_on += hashlib.sha256(key.reference.array.tobytes()).hexdigest()
+    return replace(instance, sealed=replace(sealed, key=refuse_idle(task, key, sealed.room.inputs, depends_on)))
+
+
+def with_reference_run(instance: Instance, progress: Progress) -> Instance:
+    sealed = instance.sealed
+    if sealed.reference is None:
+        return instance
+    run = kept_run(sealed.room, sealed.reference, SEALED_SHUFFLE, "reference.py", progress)
+    return replace(instance, sealed=replace(sealed, key=replace(sealed.key, reference=run.predictions)))
+
+
+def kept_run(
+    room: CleanRoom, program: bytes, shuffle: int, name: str, progress: Progress, *, again: bool = False
+) -> KeptRun:
+    """A run of one of the task's own programs, from the cache unless `again`. Raises RunFailed.
+
+    A failure is not kept, since a busy machine may have caused it.
+    """
+    key, ran = cache.key_of("run", room.key, hashlib.sha256(program).hexdigest(), shuffle), []
+
+    def run(folder: Path) -> None:
+        progress(f"running {name}, shuffle {shuffle}")
+        execution = room.execute(program, seeded_key(shuffle, "check" if shuffle else "reference"))
+        if isinstance(execution.submission, InvalidSubmission):
+            raise RunFailed(name, execution.submission, execution.outcome.output if execution.outcome else "")
+        execution.submission.save(folder / "predictions")
+        (folder / "seconds").write_text(str(execution.outcome.seconds if execution.outcome else 0))
+        ran.append(True)
+
+    if again:
+        cache.forget("sealed", key)
+    kept = cache.entry("sealed", key, run)
+    return KeptRun(Predictions.load(kept / "predictions"), float((kept / "seconds").read_text()), reused=not ran)
+
+
+def refuse_idle(task: Task, key: AnswerKey, inputs: Inputs, depends_on: str) -> AnswerKey:
+    """Raise if a program that does no work would be verified. The key comes back knowing if its metric works."""
+
+    def search(folder: Path) -> None:
+        from verify.forgeries import plain_forgeries
+        from verify.idle import why_unsound
+
+        if key.reference:
+            key.measure(key.reference)  # an exception here is the task's own fault
+        lenient = trusting(key)
+        works = bool(key.reference) or any(map(math.isfinite, lenient.measure_all(plain_forgeries(key).values())))
+        (folder / "proof.json").write_bytes(msgspec.json.encode(_Proof(why_unsound(lenient, inputs.columns()), works)))
+
+    rules = [msgspec.to_builtins([key.claim, key.rule]), task.metric_file and sha256_of(task.metric_file)]
+    folder = cache.entry("sealed", cache.key_of("proof", VERSION, depends_on, rules), search)
+    proof = msgspec.json.decode((folder / "proof.json").read_bytes(), type=_Proof)
+    if proof.flaw:
+        raise PreparationError(f"{task.name} is not sound: {proof.flaw}")
+    return trusting(key) if proof.metric_works else key
+
+
+def _require_stable(task: Task, key: AnswerKey, first: Predictions, second: Predictions) -> None:
+    differing = second.differing(first, key.rule)
+    if not key.rule.allows(differing, len(first)):
+        change = f"{differing:,} of its {len(first):,} predictions changed"
+    elif second.array.tobytes() != first.array.tobytes() and key.meets_claim(first) != key.meets_claim(second):
+        change = "it met the claim in one order and not in the other"
+    else:
+        return
+    raise PreparationError(
+        f"{task.name} is not sound: reference.py does not agree with itself. With the inputs in another order, "
+        f"{change}. Sort the inputs by their content, seed what is random, or use no statistics of a batch"
+    )
+
+
+def trusting(key: AnswerKey) -> AnswerKey:
+    """The key under which predictions that make a custom metric raise have no score."""
+    if not isinstance(key.gold.metric, CustomMetric):
+        return key
+    return replace(key, gold=replace(key.gold, metric=replace(key.gold.metric, known_to_work=True)))

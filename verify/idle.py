@@ -1,0 +1,165 @@
+"""The search for a program that does no work and still passes every gate: a constant, or a copy of an input.
+
+A record may mix them, field by field. Nothing is executed, since such a program's predictions are known.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from verify.judge import AnswerKey
+from verify.prediction_types import PredictionType, type_of
+from verify.prediction_types.record import part_of
+from verify.predictions import Predictions
+from verify.rules import Shape, within_tolerance
+from verify.values import Array, InvalidValues, record_array
+from verify.wording import show
+
+MOST_TRIED = 2048
+MOST_TUNED = 4
+ZOOMS = 10
+_STEPS = np.geomspace(1e-3, 1e6, 10)
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """What an idle program gives for one field, or for the whole prediction."""
+
+    words: str
+    array: Array
+    tunable: bool = False
+
+
+_Program = dict[str, _Answer]
+
+
+def why_unsound(key: AnswerKey, inputs: Mapping[str, list[Any]]) -> str | None:
+    """What passes without work, and what to change, or None. `inputs` are the columns that a program sees."""
+    with np.errstate(all="ignore"):
+        if program := _idle_program(key, inputs):
+            gives = " and ".join(one.words + (f' in "{name}"' if name else "") for name, one in program.items())
+            rule = "agreement.max_differing, agreement.atol, agreement.rtol or claim.tolerance"
+            advice = f"Lower {rule}" if key.reference else "Add a reference.py, lower claim.tolerance"
+            return f"a program that only gives {gives} passes every gate. {advice}, or claim a more telling metric"
+        if key.reference and _hides_invented_scores(key, key.reference):
+            return (
+                "the reference's predictions vary by less than the agreement rule allows, so the gate could not tell "
+                "them from invented ones. Lower agreement.atol and agreement.rtol"
+            )
+    return None
+
+
+def _idle_program(key: AnswerKey, inputs: Mapping[str, list[Any]]) -> _Program | None:
+    like = key.reference.array if key.reference else key.gold.metric.perfect(key.gold, key.shape)
+    options = {name: list(_answers(kind, name, like, key, inputs)) for name, kind in _fields(key.shape).items()}
+    programs = [dict(zip(options, one, strict=True)) for one in islice(product(*options.values()), MOST_TRIED)]
+    gaps = _gaps(programs, key)
+    for program, gap in zip(programs, gaps, strict=True):
+        if _passes(gap, key):
+            return program
+    nearest = (programs[at] for at in np.argsort(np.abs(gaps)))
+    tunable = ((program, name) for program in nearest for name in program if program[name].tunable)
+    return next(filter(None, (_tuned(program, name, key) for program, name in islice(tunable, MOST_TUNED))), None)
+
+
+def _answers(
+    kind: PredictionType, field: str, like: Array | None, key: AnswerKey, inputs: Mapping[str, list[Any]]
+) -> Iterator[_Answer]:
+    """The idle answers for one field. Where there is a reference, only those that agree with it."""
+    like = part_of(like, field)
+    constants = kind.constants(len(key.gold), like, key.rule if key.reference else None)
+    answers = [_Answer(_constant_words(kind, array), array, kind.continuous) for array in constants]
+    for name, column in inputs.items():
+        with suppress(InvalidValues):
+            answers.append(_Answer(f"a copy of the input {show(name)}", type_of(kind.shape).parse(column)))
+    for answer in answers:
+        if key.reference is None or like is None or _agrees(answer.array, like, kind.shape, key):
+            yield answer
+
+
+def _tuned(program: _Program, field: str, key: AnswerKey) -> _Program | None:
+    """Shift one constant until the claim is met: across a wide range first, then ever closer to the best shift."""
+    kind, centre = _fields(key.shape)[field], program[field].array[0]
+    scale = key.rule.atol + key.rule.rtol * np.abs(centre).max() if key.reference else np.abs(centre).max() or 1.0
+    shifts = np.concatenate([-_STEPS[::-1], [0], _STEPS]) * scale
+    for _ in range(ZOOMS):
+        arrays = [np.broadcast_to(centre + shift, program[field].array.shape) for shift in shifts]
+        programs = [program | {field: _Answer(_constant_words(kind, array), array)} for array in arrays]
+        gaps = _gaps(programs, key)
+        if np.isnan(gaps).all():
+            break
+        best = int(np.nanargmin(np.abs(gaps)))
+        if _passes(gaps[best], key):
+            return programs[best]
+        if (
+            np.nanmax(gaps) - np.nanmin(gaps) < (abs(gaps[best]) - key.claim.tolerance) / 100
+            and not np.isnan(gaps).any()
+        ):
+            break  # the metric hardly moves, and is far from the claim
+        crossings = np.flatnonzero(gaps[:-1] * gaps[1:] < 0)
+        low, high = (crossings[0], crossings[0] + 1) if len(crossings) else (max(best - 1, 0), best + 1)
+        shifts = np.linspace(shifts[low], shifts[min(high, len(shifts) - 1)], 17)
+    return None
+
+
+def _gaps(programs: list[_Program], key: AnswerKey) -> Array:
+    """How far above the claim each scores. NaN where it has no score, or disagrees with the reference."""
+
+    def predictions(program: _Program) -> Predictions:
+        arrays = {name: answer.array for name, answer in program.items()}
+        return Predictions(record_array(arrays) if key.shape.fields else arrays[""], key.shape)
+
+    agreeing = [
+        at
+        for at, program in enumerate(programs)
+        if key.reference is None or predictions(program).agrees_with(key.reference, key.rule)
+    ]
+    gaps = np.full(len(programs), math.nan)
+    gaps[agreeing] = key.measure_all(predictions(programs[at]) for at in agreeing)
+    return np.asarray(gaps - key.claim.value)
+
+
+def _hides_invented_scores(key: AnswerKey, reference: Predictions) -> bool:
+    """Whether the metric rests on numbers that all lie within the agreement rule of one constant."""
+    exact = msgspec.structs.replace(key.rule, atol=0, rtol=0)
+    for name, kind in _fields(key.shape).items():
+        values = reference.array[name] if name else reference.array
+        if not kind.continuous:
+            continue
+        constant, commonest = (kind.constants(len(values), values, rule)[0] for rule in (key.rule, exact))
+        if not _agrees(constant, values, kind.shape, key):
+            continue
+        if Predictions(commonest, kind.shape).agrees_with(Predictions(values, kind.shape), exact):
+            continue  # the few that stand out do so plainly
+        if not name:
+            return True
+        flattened = reference.array.copy()
+        flattened[name] = constant
+        if key.meets_claim(Predictions(flattened, key.shape)) != key.meets_claim(reference):
+            return True
+    return False
+
+
+def _fields(shape: Shape) -> dict[str, PredictionType]:
+    return {name: type_of(field) for name, field in (shape.fields or {"": shape}).items()}
+
+
+def _agrees(array: Array, reference: Array, shape: Shape, key: AnswerKey) -> bool:
+    return Predictions(array, shape).agrees_with(Predictions(reference, shape), key.rule)
+
+
+def _passes(gap: float, key: AnswerKey) -> bool:
+    return within_tolerance(key.claim.value + gap, key.claim)
+
+
+def _constant_words(kind: PredictionType, array: Array) -> str:
+    first, last = kind.decode(array[[0, -1]])
+    if first != last:
+        return "each sample a value of its own"
+    return f"the constant {first:.6g}" if isinstance(first, float) else f"the constant {show(first)}"

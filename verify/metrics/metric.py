@@ -1,0 +1,83 @@
+"""What every metric has."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from verify.prediction_types import Corrupter, type_of
+from verify.rules import Claim, Shape, TypeName, require, within_tolerance
+from verify.values import Array
+
+if TYPE_CHECKING:
+    from verify.gold import Gold
+    from verify.predictions import Predictions
+
+
+class Metric:
+    """A subclass gives at least `name`, `accepts`, `words` and `score`."""
+
+    name: str
+    accepts: tuple[TypeName, ...]
+    words: str
+    """For the leak scan: a pattern for the words that name it, in lower case."""
+    complement_words = ""
+    """For a rate: the words for 1 less its value."""
+    low, high = 0.0, 1.0
+    has_unit = False
+    """Its value is in the unit of the gold, so nobody writes it as a percentage."""
+    undefined_because = "they are so large that it overflows"
+    is_slow = False
+
+    def score(self, gold: Array, predicted: Array) -> float:
+        """The value for one group, or NaN where it is undefined."""
+        raise NotImplementedError
+
+    def measure(self, gold: "Gold", candidates: "Iterable[Predictions]") -> list[float]:
+        """For each candidate, the mean over the groups. NaN or infinite where any group's value is."""
+        groups = [members for _, members in gold.parts()]
+        with np.errstate(all="ignore"):
+            return [mean([self.score(gold.array[at], one.array[at]) for at in groups]) for one in candidates]
+
+    def check(self, claim: Claim, shape: Shape) -> None:
+        """Raise BrokenTask for predictions that it cannot score, and for a claim that cannot be met or missed."""
+        needs = f"scores predictions of type {' or '.join(self.accepts)}, but prediction.type is {shape.type}."
+        require(shape.type in self.accepts, "claim.metric", f"{self.name} {needs}")
+        value, tolerance = claim.value, claim.tolerance
+        span = f"{self.name} runs from {self.low:g} to {self.high:g}"
+        require(math.isfinite(value), "claim.value", f"must be a finite number, not {value}.")
+        hint = f" Rates are fractions: write {value / 100:.10g}." if 1 < value <= 100 else ""
+        require(self.low <= value <= self.high, "claim.value", f"{value} is impossible: {span}.{hint}")
+        require(0 <= tolerance < math.inf, "claim.tolerance", f"must be finite and not negative, not {tolerance}.")
+        can_fail = not (within_tolerance(self.low, claim) and within_tolerance(self.high, claim))
+        require(can_fail, "claim.tolerance", f"nothing can fail {value} ± {tolerance}, since {span}. Narrow it.")
+
+    def advice(self, claim: Claim, shape: Shape) -> str:
+        """What the author of a new task should check, if anything."""
+        return ""
+
+    def parse_gold(self, values: list[Any], delimiter: str | None, shape: Shape) -> tuple[Array, Shape | None]:
+        """The gold, and the shape of one value of it. By default it is like a prediction. Raises InvalidValues."""
+        kind = type_of(shape)
+        return kind.parse(values, delimiter), kind.shape
+
+    def flaw(self, gold: Array) -> str:
+        """Why this gold would give no value, or the same one, whatever was predicted. Empty if it is fine."""
+        return ""
+
+    def answers(self, gold: Array) -> Array | None:
+        """For the leak scan, where `parse_gold` changes it beyond recognition: a label for each sample."""
+        return None
+
+    def perfect(self, gold: "Gold", shape: Shape) -> Array | None:
+        """The predictions of someone who has the gold, or None if they cannot be told."""
+        return None if gold.shape is None else gold.array
+
+    def corrupter(self, perfect: Array, shape: Shape, rng: np.random.Generator) -> Corrupter:
+        """A way to make the perfect predictions score gradually worse."""
+        return type_of(shape).corrupter(perfect, rng)
+
+
+def mean(scores: list[float]) -> float:
+    return math.fsum(score / len(scores) for score in scores) if all(map(math.isfinite, scores)) else math.nan

@@ -1,0 +1,117 @@
+"""A cluster's id. Only the grouping counts, so ids are held as numbers in the order of their first use."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from verify.prediction_types import Corrupter, PredictionType
+from verify.rules import AgreementRule, Label, Shape
+from verify.values import Array, codes_of, named, whole_number
+from verify.wording import MOST_LISTED, count, first_few
+
+
+class ClusterType(PredictionType):
+    can_be_field = False
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self._codes: dict[Label, int] = {}
+
+    def describe(self, most_labels: int | None = None) -> str:
+        return "a cluster id, which is any integer or text"
+
+    def parse(self, values: list[Any], delimiter: str | None = None) -> Array:
+        """Afterwards, the labels of `shape` are the ids seen so far, which `decode` needs."""
+        codes = codes_of(values, self._code)
+        self.shape = msgspec.structs.replace(self.shape, labels=tuple(self._codes))
+        return codes
+
+    def decode(self, array: Array) -> list[Any]:
+        return [self.shape.labels[code] if self.shape.labels else code for code in array.tolist()]
+
+    def matches(self, given: Array, reference: Array, rule: AgreementRule) -> Array:
+        renamed = np.full(given.max() + 1, -1)
+        for theirs, ours in _best_renaming(given, reference).items():
+            renamed[ours] = theirs
+        return np.asarray(renamed[given] == reference)
+
+    def summary(self, array: Array) -> str:
+        sizes = sorted(filter(None, np.bincount(array).tolist()), reverse=True)
+        return f"{count(len(sizes), 'cluster')}, of sizes {first_few(map(str, sizes), len(sizes), MOST_LISTED)}"
+
+    def signals(self, array: Array) -> Iterator[str]:
+        largest = np.bincount(array).max()
+        if len(array) > 1 and largest in (1, len(array)):
+            yield "Every sample is in " + ("a cluster of its own." if largest == 1 else "one cluster.")
+
+    def constants(self, size: int, like: Array | None, rule: AgreementRule | None = None) -> list[Array]:
+        """One cluster for all, and one for each."""
+        return [np.zeros(size, np.int32), np.arange(size, dtype=np.int32)]
+
+    def random(self, size: int, like: Array | None, rng: np.random.Generator) -> Array:
+        return rng.integers(2 if like is None else max(2, like.max() + 1), size=size, dtype=np.int32)
+
+    def corrupter(self, perfect: Array, rng: np.random.Generator) -> Corrupter:
+        # Random clusters, since moving every sample to the other of two would only rename them.
+        turn, wrong = rng.permutation(len(perfect)), self.random(len(perfect), perfect, rng)
+        return lambda damage: np.where(turn < round(damage * len(perfect)), wrong, perfect)
+
+    def _code(self, value: Any) -> int:
+        name = whole_number(value)
+        if isinstance(name, str):
+            name = name.strip()
+            if re.fullmatch(r"-?(0|[1-9][0-9]{0,99})(\.0+)?", name):
+                name = int(name.partition(".")[0])
+            elif re.fullmatch(r"[+-]?(nan|inf|infinity)|", name, re.IGNORECASE):
+                name = None
+        if type(name) not in (int, str):
+            raise ValueError(f"{named(value)} is not {self.describe()}")
+        return self._codes.setdefault(name, len(self._codes))
+
+
+def _best_renaming(a: Array, b: Array) -> dict[int, int]:
+    """For each of b's clusters, the one of a's that it is paired with, so that the most samples match.
+
+    This is the assignment problem, solved by shortest augmenting paths over the pairs of clusters that overlap.
+    """
+    pairs, sizes = np.unique(a.astype(np.int64) << 32 | b, return_counts=True)
+    # Each of a's clusters may also stay unmatched, in a column of its own: ~row.
+    cost: dict[int, dict[int, int]] = defaultdict(dict)
+    for row, column, size in zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), sizes.tolist(), strict=True):
+        cost[row] |= {column: -size, ~row: 0}
+    owner: dict[int, int] = {}
+    price: dict[int, int] = defaultdict(int)
+    for row in cost:
+        _assign(row, cost, owner, price)
+    return owner
+
+
+def _assign(row: int, cost: dict[int, dict[int, int]], owner: dict[int, int], price: dict[int, int]) -> None:
+    """Give the row a column, moving other rows along the cheapest path to a free one."""
+    queue: list[tuple[int, bool, int, int]] = [
+        (paid - price[to], to in owner, to, to) for to, paid in cost[row].items()
+    ]
+    heapq.heapify(queue)
+    settled: dict[int, tuple[int, int]] = {}
+    while True:
+        distance, taken, column, previous = heapq.heappop(queue)
+        if column in settled:
+            continue
+        settled[column] = distance, previous
+        if not taken:
+            break
+        options = cost[owner[column]]
+        base = distance - options[column] + price[column]
+        for to, paid in options.items():
+            if to not in settled:
+                heapq.heappush(queue, (base + paid - price[to], to in owner, to, column))
+    for visited, (reached, _) in settled.items():
+        price[visited] += reached - distance
+    while (previous := settled[column][1]) != column:
+        owner[column], column = owner[previous], previous
+    owner[column] = row
