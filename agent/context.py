@@ -10,9 +10,9 @@ from agent.events import Listener
 from agent.ledger import Ledger
 from agent.lessons import Lessons
 from agent.loop import Loop, N
-from agent.prompting import render
-from agent.role_outputs import Ranking
 from agent.settings import Role, Settings
+from agent.state import Ranking
+from agent.text import render
 from agent.tools import Tool
 from agent.workspace import Workspace
 from retrieval.results import Hit

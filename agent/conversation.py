@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from agent.clipping import clip
 from agent.events import ToolCall, Usage
+from agent.text import clip
 from exec.errors import MachineError
 
 OLD_OUTPUT_CHARS = 400
@@ -63,8 +63,7 @@ class Conversation:
             if keep and old:
                 del self.exchanges[: (old + 1) // 2]
                 return True
-        del self.exchanges[: (dropped := min(len(self.exchanges), 1))]
-        return bool(dropped)
+        return bool(self.exchanges and self.exchanges.pop(0))
 
     def _shorten(self, count: int) -> bool:
         before = self.chars

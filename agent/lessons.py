@@ -9,10 +9,9 @@ from typing import Literal
 
 import msgspec
 
-from agent import patching
-from agent.clipping import clip
 from agent.settings import BadSettings
 from agent.state import Candidate
+from agent.text import clip, diff
 from exec.cache import key_of
 from retrieval.words import rank
 
@@ -77,7 +76,7 @@ class Lessons:
                     kind=attempt.failure.kind,
                     failure=attempt.failure.summary[:400],
                     fix=attempt.summary[:600],
-                    diff=clip(patching.diff(attempt.before, attempt.after), 1200),
+                    diff=clip(diff(attempt.before, attempt.after), 1200),
                     scripted=scripted,
                 )
 

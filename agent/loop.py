@@ -10,8 +10,8 @@ from agent.arguments import Refusal, decoded
 from agent.conversation import Conversation, Exchange, Model, ModelError, Overflow, Reply, RetryableError
 from agent.events import CallFailed, Listener, Notice, Prompted, Replied, RoleEnded, RoleStarted, ToolCall, ToolUsed
 from agent.ledger import Ledger
-from agent.prompting import render
-from agent.role_outputs import RoleOutput
+from agent.state import RoleOutput
+from agent.text import render
 from agent.tools import Tool, answer
 from agent.workspace import Workspace
 

@@ -4,7 +4,7 @@ import ast
 import difflib
 
 from agent.arguments import Refusal
-from agent.clipping import clip, numbered
+from agent.text import clip, numbered
 
 
 def patched(source: str, old: str, new: str) -> str:
@@ -47,11 +47,6 @@ def faults(source: str) -> dict[str, int]:
 def normalised(source: str) -> str:
     """The same for two programs that differ only in comments and layout."""
     return _parse(source) or source
-
-
-def diff(before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "program.py", "program.py", lineterm="", n=2)
-    return "\n".join(lines)
 
 
 def _parse(source: str) -> str | None:

@@ -1,24 +1,27 @@
 """The five roles, and the execution between them. Each starts from an empty context, and changes the state."""
 
-from agent import evidence
+import re
+from collections.abc import Callable, Sequence
+
 from agent.arguments import Refusal
 from agent.context import AgentContext
-from agent.events import Classified
+from agent.events import Classified, Notice
 from agent.failures import Failure, Family, classify
 from agent.loop import Loop, N
-from agent.prompting import render
-from agent.role_outputs import Audit, NavigatorReport, Review, WriterReport
 from agent.settings import Role
-from agent.state import Candidate, RepairAttempt, State
-from agent.tools import READING, TOOLS
-from retrieval.queries import from_failure
+from agent.state import Audit, Candidate, Finding, NavigatorReport, RepairAttempt, Review, State, WriterReport
+from agent.text import excerpt, render
+from agent.tools import READING, TOOLS, show_hits
+from agent.workspace import Workspace
+from retrieval.results import SearchUnavailable
+from retrieval.words import from_failure
 
 
 def navigator(state: State, context: AgentContext) -> None:
     stuck = state.candidate if state.candidates else None
     context.workspace.start_turn(stuck.source if stuck else "", may_write=False)
     loop = context.loop(Role.NAVIGATOR, READING, NavigatorReport)
-    loop.check = evidence.citation_check(context.workspace)
+    loop.check = _citation_check(context.workspace)
     state.map = _turn(loop, state, context, failure=stuck and stuck.failure) or state.map
     state.navigated = True
 
@@ -38,7 +41,7 @@ def critic(state: State, context: AgentContext) -> None:
         context.loop(Role.CRITIC, READING, Audit),
         state,
         context,
-        cited=evidence.excerpts(state.map.citations if state.map else [], context.workspace),
+        cited=_excerpts(state.map.citations if state.map else [], context.workspace),
     )
     candidate.audited = True
     if audit and candidate.feedback is None:
@@ -86,8 +89,8 @@ def repair(state: State, context: AgentContext) -> None:
         state,
         context,
         failure=failure,
-        frames=evidence.at_failure(output, context.workspace),
-        hits=evidence.matching(query, output, context.workspace),
+        frames=_source_at_failure(output, context.workspace),
+        hits=_hits_for(query, output, context.workspace),
         lessons=context.lessons.about(f"{failure.kind} {failure.summary} {query}") if context.lessons else [],
     )
     summary = candidate.report.summary if candidate.report else ""
@@ -129,3 +132,54 @@ def _record(candidate: Candidate, context: AgentContext, failure: Failure | None
     candidate.failure = failure
     if failure:
         context.emit(Classified(family=failure.family, kind=failure.kind, summary=failure.summary))
+
+
+MOST_EXCERPTS = 8
+_FRAME = re.compile(r'File "(?:\./)?((?:assets|site-packages)/[^"]+)", line (\d{1,9})')
+
+
+def _excerpts(findings: Sequence[Finding], workspace: Workspace, after: int = 24) -> list[tuple[Finding, str]]:
+    """Read afresh, so that a role checks the code, and not another role's account of it."""
+    found = []
+    for finding in [finding for finding in findings if finding.line > 0][:MOST_EXCERPTS]:
+        start = max(finding.line - 4, 1)
+        try:
+            lines = workspace.tree.read(finding.path).split("\n")[start - 1 : finding.line + after]
+            found.append((finding, excerpt(lines, start, 1800)))
+        except Refusal as refusal:
+            found.append((finding, str(refusal)))
+    return found
+
+
+def _citation_check(workspace: Workspace) -> Callable[[NavigatorReport], None]:
+    """Sends a note back if it cites a file that is not there, but only once: a flawed note beats none."""
+    warned: list[Refusal] = []
+
+    def check(note: NavigatorReport) -> None:
+        try:
+            for finding in () if warned else note.citations:
+                workspace.tree.locate(finding.path)
+        except Refusal as refusal:
+            warned.append(refusal)
+            raise Refusal(f"{refusal} Cite whole paths, from assets/ or site-packages/, and finish again.") from refusal
+
+    return check
+
+
+def _source_at_failure(output: str, workspace: Workspace) -> list[tuple[Finding, str]]:
+    """Around the innermost frames that lie in an asset, or else the innermost in a package."""
+    frames = [Finding(text="", path=path, line=int(line)) for path, line in _FRAME.findall(output)]
+    return _excerpts(
+        [frame for frame in frames if frame.path.startswith("assets/")][-2:] or frames[-1:], workspace, after=6
+    )
+
+
+def _hits_for(query: str, output: str, workspace: Workspace) -> str:
+    """Hits for the query that was made from the failure. Only those whose symbol it names are worth their length."""
+    try:
+        hits = workspace.index.search(query, 5) if query else []
+    except SearchUnavailable as error:
+        workspace.emit(Notice(text=f"the assets cannot be searched: {error}", warning=True))
+        return ""
+    named = set(re.findall(r"\w+", output))
+    return show_hits([hit for hit in hits if hit.symbol and named.issuperset(hit.symbol.split("."))][:2])

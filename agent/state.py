@@ -1,12 +1,82 @@
-"""What lasts from one role to the next. It is checkpointed as plain JSON."""
+"""What the roles hand on, as the arguments of `finish`, and what lasts between them. It is checkpointed as JSON."""
 
-from pydantic import BaseModel
+from typing import Annotated, Literal
 
+from pydantic import AfterValidator, BaseModel, Field
+
+from agent.arguments import Arguments
 from agent.brief import Feedback
 from agent.failures import Failure
 from agent.ledger import Ending
-from agent.role_outputs import NavigatorReport, WriterReport
 from agent.settings import Role
+
+Line = Annotated[str, AfterValidator(lambda text: text[:700])]
+Paragraph = Annotated[str, AfterValidator(lambda text: text[:3000])]
+_FEW = AfterValidator(lambda items: items[:10])
+
+
+class Finding(BaseModel, frozen=True):
+    text: Line
+    path: Line = Field("", description="The file that shows it")
+    line: int = Field(0, description="Its line there")
+
+
+Findings = Annotated[list[Finding], _FEW]
+
+
+class RoleOutput(Arguments, extra="ignore"):
+    tool_name = "finish"
+
+
+class NavigatorReport(RoleOutput):
+    """End your turn, and hand this note to the Reproducer."""
+
+    plan: Paragraph = Field(description="How to get from an input to its prediction, in a few steps")
+    entry_points: Findings = Field([], description="Functions and classes to call or to follow")
+    assets: Findings = Field([], description="Weights, configs and data to load")
+    semantics: Findings = Field([], description="Preprocessing, label order, output scale, seeds")
+    risks: Findings = Field([], description="What may break or mislead")
+
+    @property
+    def findings(self) -> dict[str, list[Finding]]:
+        return {
+            "Entry points": self.entry_points,
+            "Assets": self.assets,
+            "Semantics": self.semantics,
+            "Risks": self.risks,
+        }
+
+    @property
+    def citations(self) -> list[Finding]:
+        return [finding for findings in self.findings.values() for finding in findings if finding.path]
+
+
+class WriterReport(RoleOutput):
+    """End your turn. The saved program.py is what goes on."""
+
+    summary: Paragraph = Field(description="What the program does, or what you changed and why")
+    done: bool = Field(True, description="False if you could not get a program that you believe follows the statement")
+    doubts: Annotated[list[Line], _FEW] = Field([], description="Choices that you could not confirm, if any")
+
+
+class Audit(RoleOutput):
+    """End your turn with the result of your audit."""
+
+    approved: bool = Field(description="False only if a fault would crash the program or change its predictions")
+    faults: Findings = Field([], description="Each fault, with the evidence and the fix")
+
+
+class Review(RoleOutput):
+    """End your turn: accept the program, or classify its failure."""
+
+    verdict: Literal["accept", "contract", "runtime", "semantic", "workflow"]
+    diagnosis: Paragraph = Field("", description="Unless you accept: the cause, the evidence and the smallest fix")
+
+
+class Ranking(RoleOutput):
+    """Give the numbers of the useful passages, best first."""
+
+    order: list[int]
 
 
 class RepairAttempt(BaseModel, frozen=True):

@@ -8,12 +8,12 @@ from pydantic import Field
 
 from agent import patching
 from agent.arguments import Arguments, Refusal
-from agent.clipping import clip, excerpt
 from agent.events import Notice
+from agent.text import clip, excerpt
 from agent.workspace import Workspace
 from exec.probes import BadProbe, Probe, probe_command
+from retrieval.chunks import skeleton
 from retrieval.results import Hit, SearchUnavailable
-from retrieval.skeleton import skeleton
 
 MAX_OUTPUT_CHARS = 12_000
 PAGE_LINES = 250

@@ -70,7 +70,8 @@ class Tree:
         waiting = [start]
         lines: list[str] = []
         while waiting:
-            entries = self._entries(folder := waiting.pop(0))
+            folder = waiting.pop(0)
+            entries = self._entries(folder)
             # A lone folder is opened even if it is large: it is all that there is to see.
             if folder != start and len(lines) + len(entries) > most and (lines or waiting):
                 lines.append(f"{folder}/ ({len(entries):,} entries)")

@@ -8,6 +8,7 @@ from functools import cached_property
 from agent import patching
 from agent.arguments import Refusal
 from agent.events import CommandRan, Listener, ProgramChanged
+from agent.text import diff
 from agent.tree import Tree
 from exec import cache
 from exec.cancellation import Cancelled
@@ -58,7 +59,7 @@ class Workspace:
             raise Refusal("The program is over the limit of 64 KiB. Load data from assets/ instead of embedding it.")
         if self.tried and patching.normalised(source) in self.tried:
             raise Refusal("That program has been tried already, and comments do not make it new. Change what it does.")
-        self.emit(ProgramChanged(source=source, diff=patching.diff(self.source, source)))
+        self.emit(ProgramChanged(source=source, diff=diff(self.source, source)))
         self.source = source
         self._place()
         faults = [f" Fix line {line}: {fault}." for fault, line in patching.faults(source).items()]
@@ -94,7 +95,8 @@ class Workspace:
     def _place(self) -> None:
         """Whatever a command left under the program's name, a link above all, is removed rather than written to."""
         self.job.directory.chmod(0o700)
-        cache.remove_tree(file := self.job.directory / PROGRAM)
+        file = self.job.directory / PROGRAM
+        cache.remove_tree(file)
         if self.source:
             with file.open("xb") as stream:
                 stream.write(self.source.encode())

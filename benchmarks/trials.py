@@ -12,7 +12,7 @@ from unittest import mock
 
 from agent.settings import SCRIPTED, Endpoint
 from benchmarks.measuring import BLINDREPRO, Row, cost
-from blindrepro.commands.demo import SCRIPT, TASK
+from blindrepro.commands.run import SCRIPT, TASK
 from evals.players.built_in import Roles
 from evals.trial import Trial
 from evals.trial_records import TrialSpec

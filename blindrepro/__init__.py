@@ -7,27 +7,8 @@ the command line starts quickly.
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from blindrepro.api import (
-        BadFolder,
-        BadSettings,
-        BrokenTask,
-        Budget,
-        Event,
-        InvalidTask,
-        PreparationError,
-        Reason,
-        Result,
-        SandboxError,
-        Status,
-        Task,
-        Verdict,
-        __version__,
-        inspect_tools,
-        list_tasks,
-        load_task,
-        run_trial,
-        verify_predictions,
-    )
+    from blindrepro.api import *
+    from blindrepro.api import __version__
 
 __all__ = [
     "BadFolder",

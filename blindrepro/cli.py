@@ -9,22 +9,7 @@ from typing import Annotated
 
 import typer
 
-from blindrepro.commands import (
-    ablate,
-    cache,
-    demo,
-    doctor,
-    exec,
-    mcp,
-    replay,
-    report,
-    resume,
-    run,
-    search,
-    show,
-    tasks,
-    verify,
-)
+from blindrepro.commands import ablate, machine, results, run, tasks, tools
 from blindrepro.configuration import load_dotenv
 from blindrepro.terminal import explained
 from evals import VERSION
@@ -35,20 +20,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(demo.demo)
+app.command()(run.demo)
 app.command()(run.run)
-app.command()(verify.verify)
+app.command()(results.verify)
 app.add_typer(tasks.app, name="tasks")
 app.command()(ablate.ablate)
-app.command()(report.report)
-app.command()(show.show)
-app.command()(replay.replay)
-app.command()(resume.resume)
-app.command()(search.search)
-app.command("exec")(exec.execute)
-app.command()(mcp.mcp)
-app.add_typer(cache.app, name="cache")
-app.command()(doctor.doctor)
+app.command()(results.report)
+app.command()(results.show)
+app.command()(results.replay)
+app.command()(run.resume)
+app.command()(tools.search)
+app.command("exec")(tools.execute)
+app.command()(tools.mcp)
+app.add_typer(machine.cache_app, name="cache")
+app.command()(machine.doctor)
 
 
 def _print_version(asked: bool) -> None:

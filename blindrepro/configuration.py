@@ -9,7 +9,7 @@ import msgspec
 
 from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint, Pipeline, Settings
 from evals.players.built_in import Roles
-from tasks.strict_yaml import BadYaml, key_first, read_yaml
+from tasks.strict_yaml import key_first, read_yaml
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -34,10 +34,7 @@ def load_dotenv() -> None:
 
 
 def read_config(file: Path | None) -> Config:
-    try:
-        return read_yaml(file, Config) if file else Config()
-    except BadYaml as error:
-        raise BadSettings(str(error)) from error
+    return read_yaml(file, Config, BadSettings) if file else Config()
 
 
 def roles_from(config: Config, model: str | None = None, **flags: object) -> Roles:

@@ -8,10 +8,10 @@ import typer
 
 from blindrepro import terminal
 from exec.backends import NAMES
+from tasks.task import catalog_names
 
 
 def _tasks(incomplete: str) -> list[str]:
-    from tasks.task import catalog_names
 
     return [name for name in catalog_names() if name.startswith(incomplete)]
 

@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import msgspec
 import typer
@@ -14,21 +14,19 @@ from blindrepro import terminal
 from blindrepro.terminal import COLOURS, print_json, styled
 from evals.records import SPEC
 from evals.transcript import Entry, EntryKind, entry_of, one_line
+from evals.trial_records import Result
 from exec.sandbox import Progress
 from verify.verdict import Evidence, Status, Verdict
 
-if TYPE_CHECKING:
-    from evals.trial_records import Result
-
 
 def watch(
-    play: Callable[[Listener, Progress], "Result"], folder: Path, *, as_json: bool, events: bool = False
+    play: Callable[[list[Listener], Progress, "Person"], Result], folder: Path, *, as_json: bool, events: bool = False
 ) -> NoReturn:
     """With `events`, standard output is the events as JSON lines, and then the verdict's object."""
     listener: Listener = terminal.print_json if events else narrate
     progress: Progress = (lambda line: listener(Notice(text=line))) if events else terminal.progress
     try:
-        result = play(listener, progress)
+        result = play([listener], progress, Person())
     except KeyboardInterrupt:
         if (folder / SPEC).exists():
             terminal.progress(f"\ninterrupted; go on with: blindrepro resume {shlex.quote(str(folder))}")
@@ -76,7 +74,7 @@ def show_verdict(verdict: Verdict, more: dict[str, str] | None = None) -> None:
         typer.echo(styled(f"  {name:<10} {text}"))
 
 
-def show_result(result: "Result", folder: Path, as_json: bool) -> None:
+def show_result(result: Result, folder: Path, as_json: bool) -> None:
     if as_json:
         about = {"trial": str(folder), "sandbox": result.sandbox, "ending": result.ending, "scripted": result.scripted}
         print_json(msgspec.to_builtins(result.verdict) | about | {"cost_usd": result.total.cost_usd})
@@ -97,7 +95,7 @@ def _figure(verdict: Verdict) -> str:
     return f"{value:.{places}f}" + (f" ({round(value * samples):,} of {samples:,})" if counted else "")
 
 
-def _cost(result: "Result") -> str:
+def _cost(result: Result) -> str:
     total = result.total
     if total.cost_usd is None and not total.calls:
         return "not metered: the agent calls its model by itself"

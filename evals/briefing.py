@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from agent.brief import Brief, Feedback
-from agent.clipping import clip
 from agent.events import Executed, Listener
+from agent.text import clip
 from agent.tree import Tree
 from exec.cancellation import Cancelled
 from tasks.clean_room import Execution

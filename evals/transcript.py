@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from agent import events
-from agent.clipping import clip
+from agent.text import clip
 from evals.records import EVENTS
 from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM
 

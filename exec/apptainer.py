@@ -55,7 +55,8 @@ class Apptainer(LocalSandbox):
 
     def start_with(self, variables: dict[str, str], scratch: Path) -> tuple[dict[str, str], bytes]:
         """Apptainer reads and changes variables, and a filter would stop its setuid form. So the init sets both."""
-        (settings := scratch / "settings").mkdir()
+        settings = scratch / "settings"
+        settings.mkdir()
         own = {"PATH": f"{Path(_apptainer()).parent}:{os.defpath}", "APPTAINER_CONFIGDIR": str(settings)}
         return own | {"APPTAINERENV_VARIABLES": base64.b64encode(marshal.dumps(variables)).decode()}, b""
 

@@ -10,7 +10,7 @@ _CLASSES = {
     "landlock": ("exec.landlock", "Landlock"),
     "docker": ("exec.docker", "Docker"),
     "apptainer": ("exec.apptainer", "Apptainer"),
-    "none": ("exec.unconfined", "Unconfined"),
+    "none": ("exec.local", "Unconfined"),
 }
 
 NAMES = tuple(_CLASSES)

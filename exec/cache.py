@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -80,3 +80,25 @@ def scratch_directory() -> Iterator[Path]:
         yield directory
     finally:
         remove_tree(directory)
+
+
+REMEMBER_FROM_BYTES = 8 << 20
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def digest_of(files: Mapping[str, Path]) -> str:
+    """One hash for the names and contents of these files."""
+
+    def compute() -> str:
+        return key_of({name: sha256_of(file) for name, file in files.items()})
+
+    stats = {name: file.stat() for name, file in files.items()}
+    if sum(stat.st_size for stat in stats.values()) < REMEMBER_FROM_BYTES:
+        return compute()
+    stamps = {name: (s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()}
+    memo = entry("digests", key_of(stamps), lambda folder: (folder / "digest").write_text(compute()))
+    return (memo / "digest").read_text()

@@ -69,7 +69,8 @@ def probe_path(name: str) -> None:
     if path.is_file():
         with path.open("rb") as stream:
             print(f"{name} is a file of {path.stat().st_size} bytes, and starts {stream.read(160)!r}")
-        if b"\0" not in (head := path.read_bytes() if path.stat().st_size < 1 << 26 else b""):
+        head = path.read_bytes() if path.stat().st_size < 1 << 26 else b""
+        if b"\0" not in head:
             try:
                 head.decode()
             except UnicodeDecodeError as error:

@@ -1,11 +1,11 @@
-"""Cutting a file into chunks that follow its functions, sections or cells."""
+"""A file by its structure: the chunks that are searched, and its outline."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import msgspec
 
-from retrieval import notebooks, python_source, sections
+from retrieval import documents, python_source
 from retrieval.files import suffix
 
 MAX_LINES = 60
@@ -34,7 +34,7 @@ def split(path: str, text: str) -> list[Chunk]:
         return list(_chunks(kind, lines, range(1, len(lines) + 1)))
     return [
         chunk
-        for cell in notebooks.cells(text)
+        for cell in documents.cells(text)
         for chunk in _chunks("py" if cell.is_code else "md", cell.lines, cell.numbers)
     ]
 
@@ -64,7 +64,7 @@ def _python_parts(lines: list[str]) -> _Parts:
 
 
 def _sections(kind: str, lines: list[str]) -> _Parts:
-    return {heading.line - 1: (heading.title, ()) for heading in sections.headings(kind, lines)}
+    return {heading.line - 1: (heading.title, ()) for heading in documents.headings(kind, lines)}
 
 
 def _windows(lines: list[str], first: int, stop: int) -> Iterator[tuple[int, int, str]]:
@@ -83,3 +83,41 @@ def _windows(lines: list[str], first: int, stop: int) -> Iterator[tuple[int, int
         return
     for piece in range(pieces):
         yield from _windows(lines, first + count * piece // pieces, first + count * (piece + 1) // pieces)
+
+
+MAX_WIDTH = 400
+
+
+def skeleton(path: str, text: str) -> str:
+    """One `line: entry` to a row, indented by depth. It is empty for a file with no such structure."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if suffix(path) == "ipynb":
+        entries = [
+            (cell.numbers[line - 1], entry)
+            for cell in documents.cells(text)
+            for line, entry in _entries("py" if cell.is_code else "md", cell.lines)
+        ]
+    else:
+        entries = list(_entries(suffix(path), text.split("\n")))
+    return "\n".join(f"{line}: {entry[:MAX_WIDTH]}{'...' if len(entry) > MAX_WIDTH else ''}" for line, entry in entries)
+
+
+def _entries(kind: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+    if kind not in PYTHON:
+        for heading in documents.headings(kind, lines):
+            yield heading.line, "  " * (heading.level - 1) + heading.title
+        return
+    for found in python_source.definitions("\n".join(lines)):
+        yield found.line, "  " * found.name.count(".") + _signature(lines[found.line - 1 : found.end])
+
+
+def _signature(definition: list[str]) -> str:
+    """The lines up to the one that closes the parameters, as one line."""
+    taken, depth = [], 0
+    for line in definition:
+        taken.append(python_source.without_comments(line).strip())
+        code = python_source.code_only(line)
+        depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
+        if depth <= 0:
+            break
+    return " ".join(filter(None, taken)).replace("( ", "(").replace(", )", ")").replace(" )", ")").removesuffix(":")

@@ -56,25 +56,21 @@ class Postings(msgspec.Struct, frozen=True, array_like=True):
     @classmethod
     def build(cls, files: Sequence[Counts], sizes: Sequence[int]) -> Self:
         """`sizes` holds each file's number of chunks. Chunks are numbered on from one file to the next."""
-        # `BM25.index` applies these two to one chunk at a time, which takes longer than the rest of an update.
-        # They are imported late because bm25s brings in SciPy, which a search has no need of.
-        from bm25s.scoring import _score_idf_lucene, _score_tfc_lucene
-
         size = sum(sizes)
         keys = np.frombuffer(b"".join(file.keys for file in files), np.uint64)
         counts = np.frombuffer(b"".join(file.counts for file in files), np.uint16).astype(np.float32)
         chunks = np.cumsum([0, *sizes], dtype=np.int32)[:-1].repeat([len(file.keys) // 8 for file in files])
         chunks += (keys & _CHUNK_BITS).astype(np.int32)
         lengths = np.bincount(chunks, counts, size).astype(np.float32)
-        weights = _score_tfc_lucene(counts, lengths[chunks], np.float32(lengths.sum() / max(size, 1)), K1, B)
+        # Lucene's BM25, as in bm25s, whose own indexing takes one chunk at a time and is far slower.
+        weights = counts / (K1 * (1 - B + B * lengths[chunks] / np.float32(lengths.sum() / max(size, 1))) + counts)
 
         order = keys.argsort()
         hashes = keys[order] & ~_CHUNK_BITS
         starts = np.flatnonzero(np.concatenate([[len(hashes) > 0], hashes[1:] != hashes[:-1]]))
         bounds = np.append(starts, len(hashes))
         frequencies = np.diff(bounds)
-        distinct, which = np.unique(frequencies, return_inverse=True)
-        idf = np.array([_score_idf_lucene(frequency, size) for frequency in distinct], np.float32)[which]
+        idf = np.log(1 + (size - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
         weights = weights[order] * idf.repeat(frequencies)
         return cls(size, _view(hashes[starts]), _view(bounds), _view(chunks[order]), _view(weights))
 

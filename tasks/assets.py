@@ -11,10 +11,10 @@ from urllib.parse import quote, unquote, urlsplit
 import msgspec
 
 from exec import cache
+from exec.cache import digest_of
 from exec.hiding import matcher
 from exec.sandbox import Progress, Sandbox
-from tasks import downloads, local_source
-from tasks.digests import digest_of
+from tasks import downloads, sources
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import Asset
 from tasks.secrets import Secrets, secrets_of
@@ -33,7 +33,7 @@ def public_assets(task: Task, progress: Progress) -> tuple[dict[str, Path], Secr
             else:
                 listings[name] = files_in(lay_out(asset, base=task.folder, progress=progress))
             if asset.git and (task.folder / asset.git).is_dir():  # its other tasks may not be committed yet
-                around += local_source.files_of(task.folder / asset.git, ()).values()
+                around += sources.files_of(task.folder / asset.git, ()).values()
     secrets = secrets_of(task, [*around, *(file for files in listings.values() for file in files.values())])
     folders = {}
     for name, files in listings.items():
@@ -155,25 +155,23 @@ def _never_listed(task: Task) -> set[Path]:
 
 
 def _local_files(asset: Asset, base: Path, withheld: Collection[Path]) -> dict[str, Path]:
-    return local_source.files_of(base / Path(asset.path).expanduser(), withheld) if asset.path else {}
+    return sources.files_of(base / Path(asset.path).expanduser(), withheld) if asset.path else {}
 
 
 def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> list[str]:
     """Returns the hidden files that it could leave unfetched."""
-    from tasks import archives, git_source
-
     skipped = []
     if asset.git and asset.commit:
         address = str(base / asset.git) if (base / asset.git).exists() else asset.git
-        git_source.check_out(address, asset.commit.lower(), folder, progress)
+        sources.check_out(address, asset.commit.lower(), folder, progress)
     elif asset.pypi and asset.sha256:
         fetch = partial(downloads.download_from_pypi, asset.pypi, asset.sha256, progress=progress)
-        archives.unpack(downloads.by_hash(asset.sha256, asset.pypi, fetch), folder)
+        sources.unpack(downloads.by_hash(asset.sha256, asset.pypi, fetch), folder)
     elif asset.url and asset.sha256:
         file = downloads.by_hash(asset.sha256, asset.url, partial(downloads.download, asset.url, progress=progress))
         name = PurePosixPath(unquote(urlsplit(asset.url).path)).name or "file"
-        if name.lower().endswith(archives.SUFFIXES):
-            archives.unpack(file, folder)
+        if name.lower().endswith(sources.ARCHIVE_SUFFIXES):
+            sources.unpack(file, folder)
         else:
             os.link(file, folder / name)
     elif asset.url:

@@ -56,16 +56,12 @@ def usage(kinds: Sequence[CacheKind] = tuple(CacheKind)) -> list[CacheUsage]:
 
 
 def clear(kinds: Sequence[CacheKind]) -> None:
-    staging = cache.cache_root() / CacheKind.STAGING
     for kind in kinds:
         for entry in _entries(kind):
-            doomed = entry
-            if kind not in (*_FILES, CacheKind.ROOMS):
-                # Moved first, so that an interrupted deletion cannot leave half an entry that passes for whole.
-                staging.mkdir(exist_ok=True)
-                cache.remove_tree(doomed := staging / f"{kind}-{entry.name}")
-                entry.rename(doomed)
-            cache.remove_tree(doomed)
+            if kind in (*_FILES, CacheKind.ROOMS):
+                cache.remove_tree(entry)
+            else:
+                cache.forget(kind, entry.name)
 
 
 def _entries(kind: CacheKind) -> list[Path]:

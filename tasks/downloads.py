@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from exec import cache
+from exec.cache import sha256_of
 from exec.sandbox import Progress
-from tasks.digests import sha256_of
 from tasks.errors import FetchError, PreparationError
 
 TIMEOUT_SECONDS = 60

@@ -7,7 +7,7 @@ import msgspec
 
 from exec.sandbox import Progress
 from tasks.inputs import INPUTS, Draw
-from tasks.leaks.ordering import giveaways
+from tasks.leaks.gold_search import giveaways
 from tasks.leaks.scan import refuse_leaks
 from tasks.preparation import assemble
 from tasks.task import LOCK, Task, new_folder

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from exec import cache
-from tasks.digests import sha256_of
+from exec.cache import sha256_of
 from tasks.errors import InvalidTask
 
 INPUTS = "inputs.jsonl"

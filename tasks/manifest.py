@@ -44,7 +44,8 @@ class Asset(Section, frozen=True, kw_only=True):
         if len(sources) != 1:
             raise ValueError(f"give exactly one of {', '.join(_PINS)}")
         pins = {key for key in ("sha256", "commit", "revision", "files") if getattr(self, key)}
-        if pins not in (allowed := _PINS[sources[0]]):
+        allowed = _PINS[sources[0]]
+        if pins not in allowed:
             wanted = " or by ".join(" and ".join(sorted(choice)) or "nothing" for choice in allowed)
             raise ValueError(f"a {sources[0]} asset is pinned by {wanted}")
         if self.pypi and not re.fullmatch(r"[\w.-]+==[\w.!+-]+", self.pypi):

@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from exec import cache
+from exec.cache import digest_of
 from exec.sandbox import Environment, Job, Progress, Sandbox
 from tasks.assets import asset_keys, for_sandbox, whole_assets
 from tasks.clean_room import runtime_key
-from tasks.digests import digest_of
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, input_file
 from tasks.manifest import PUBLIC

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from exec import cache
+from exec.cache import sha256_of
 from exec.hiding import matcher
 from exec.sandbox import Job, Sandbox
-from tasks import downloads, local_source
-from tasks.digests import sha256_of
+from tasks import downloads, sources
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import CATALOG, Asset, Manifest, SampleSpec
-from tasks.strict_yaml import BadYaml, read_yaml
+from tasks.strict_yaml import read_yaml
 from tasks.task import MANIFEST, Task
 from verify.rules import Claim, Shape, TypeName
 
@@ -102,18 +102,18 @@ def secrets_of(task: Task, visible: Iterable[Path]) -> Secrets:
         manifests.update(folder / MANIFEST for folder in root.parents)
     in_tree = list(_tasks_at(manifests - {task.folder / MANIFEST}))
     beside = [] if task.folder.parent == CATALOG else list(_tasks_at(task.folder.parent.glob(f"*/{MANIFEST}")))
-    secrets = Secrets(secret_places([task]), files := {}, Fingerprints())
+    files, copies = {}, Fingerprints()
     for other in (*beside, *in_tree, task):
         whose = "this task's" if other.folder == task.folder else f"the task {other.name}'s"
         for file in other.own_files:
             # A neighbour may be about other things altogether, and its samples this task's training data.
             if other is task or other in in_tree or file.suffix == ".py":
                 files[Path(os.path.realpath(file))] = f"{whose} {file.name}"
-                secrets.copies.add(file, f"{whose} {file.name}")
+                copies.add(file, f"{whose} {file.name}")
     for other in (*in_tree, task):
         with suppress(InvalidTask):  # another task's asset may be gone; this one's has been listed already
             files |= dict.fromkeys(concealed_files(other), f"sealed or hidden by the task {other.name}")
-    return secrets
+    return Secrets(secret_places([task]), files, copies)
 
 
 def concealed_files(task: Task) -> set[Path]:
@@ -125,7 +125,7 @@ def concealed_files(task: Task) -> set[Path]:
         if asset.sealed or asset.hide:
             hidden = matcher(["**"] if asset.sealed else asset.hide)
             shown = [at for other, at in roots.items() if _shows_part_of(assets[other], at, asset, root)]
-            files = local_source.files_of(root, ())
+            files = sources.files_of(root, ())
             concealed.update(
                 file.resolve()
                 for relative, file in files.items()
@@ -146,7 +146,7 @@ def _tasks_at(manifests: Iterable[Path]) -> Iterator[Task]:
     """Other tools have a task.yaml too. One that cannot be read still counts if a reference.py lies beside it."""
     for file in sorted(filter(os.path.isfile, manifests)):
         try:
-            yield Task(file.parent, read_yaml(file, Manifest))
-        except BadYaml:
+            yield Task(file.parent, read_yaml(file, Manifest, InvalidTask))
+        except InvalidTask:
             if (file.parent / "reference.py").exists():
                 yield Task(file.parent, _UNREADABLE)

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from exec import cache
+from exec.cache import sha256_of
 from exec.sandbox import Progress
 from tasks.clean_room import CleanRoom
-from tasks.digests import sha256_of
 from tasks.errors import PreparationError
 from tasks.inputs import Inputs, seeded_key
 from tasks.instance import Instance

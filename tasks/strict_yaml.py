@@ -12,10 +12,6 @@ MAX_BYTES = 1 << 20
 T = TypeVar("T")
 
 
-class BadYaml(Exception):
-    """The message names the file, the key or line, and the fault."""
-
-
 class _Loader(yaml.CSafeLoader):
     """Plain scalars stay text, and the schema gives them their type: YAML's own guesses turn the label `no` into
     False, `007` into 7 and the hash `1234e5` into a number. A key given twice is refused."""
@@ -43,28 +39,29 @@ _Loader.add_implicit_resolver(
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def read_yaml(path: Path, schema: type[T]) -> T:
+def read_yaml(path: Path, schema: type[T], fault: type[Exception]) -> T:
+    """Raises `fault`, with a message that names the file, the key or line, and what is wrong."""
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise BadYaml(f"{path} is larger than the limit of 1 MiB")
+            raise fault(f"{path} is larger than the limit of 1 MiB")
         text = path.read_text(encoding="utf-8-sig")
         if (document := yaml.load(text, _Loader)) is None:
-            raise BadYaml(f"{path} is empty")
+            raise fault(f"{path} is empty")
         return msgspec.convert(_fit(document, msgspec.inspect.type_info(schema), ""), schema, strict=False)
     except OSError as error:
-        raise BadYaml(f"cannot read {path}: {error.strerror}") from error
+        raise fault(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise BadYaml(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        raise fault(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line + 1 if error.problem_mark else 1
         # Shown with escapes, since the cause is often a tab or a no-break space, here or on the line before.
         near = "\n".join(line[:80] for line in text.split("\n")[max(number - 2, 0) : number])
         advice = "Use plain spaces, and quote text that holds `: `"
-        raise BadYaml(f"{path}, line {number}: {error.problem}, near {near!r}. {advice}") from error
+        raise fault(f"{path}, line {number}: {error.problem}, near {near!r}. {advice}") from error
     except (yaml.YAMLError, RecursionError) as error:
-        raise BadYaml(f"{path} is not plain YAML: {error}") from error
+        raise fault(f"{path} is not plain YAML: {error}") from error
     except msgspec.ValidationError as error:
-        raise BadYaml(f"{path}: {key_first(error)}") from error
+        raise fault(f"{path}: {key_first(error)}") from error
 
 
 def key_first(error: msgspec.ValidationError, section: str = "") -> str:

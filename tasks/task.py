@@ -12,7 +12,7 @@ from exec import cache
 from exec.sandbox import EnvironmentSpec, Limits
 from tasks.errors import InvalidTask
 from tasks.manifest import CATALOG, Manifest
-from tasks.strict_yaml import BadYaml, read_yaml
+from tasks.strict_yaml import read_yaml
 from verify.verdict import BrokenTask
 
 if TYPE_CHECKING:
@@ -104,11 +104,10 @@ def load_task(task: str | Path) -> Task:
     from verify.judge import check_rules
 
     folder = _locate(task)
+    manifest = read_yaml(folder / MANIFEST, Manifest, InvalidTask)
+    loaded = Task(folder, manifest)
     try:
-        loaded = Task(folder, manifest := read_yaml(folder / MANIFEST, Manifest))
         check_rules(loaded.metric, manifest.claim, manifest.prediction, manifest.agreement)
-    except BadYaml as error:
-        raise InvalidTask(str(error)) from error
     except BrokenTask as error:
         raise InvalidTask(f"{folder / MANIFEST}: {error}") from error
     samples_key = "samples.file" if manifest.samples.file else "samples.prepare"

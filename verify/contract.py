@@ -17,8 +17,7 @@ from verify.prediction_types import PredictionType, type_of
 from verify.prediction_types.record import RecordType
 from verify.predictions import Predictions
 from verify.reading import read_batches
-from verify.reading.batch import Batch, NoColumn, malformed
-from verify.reading.source import Source, open_source
+from verify.reading.batch import Batch, NoColumn, Source, malformed, open_source
 from verify.rules import Shape
 from verify.values import Array, InvalidValues
 from verify.verdict import BrokenTask, InvalidSubmission, Reason

@@ -11,8 +11,7 @@ import msgspec
 from verify.ids import id_texts
 from verify.numerals import odd_one_out, typed_column
 from verify.reading import read_batches
-from verify.reading.batch import Batch, NoColumn, find_column, fold
-from verify.reading.source import open_source
+from verify.reading.batch import Batch, NoColumn, find_column, fold, open_source
 from verify.values import InvalidValues, each
 from verify.verdict import BrokenTask, InvalidSubmission
 from verify.wording import show

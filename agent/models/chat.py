@@ -34,9 +34,8 @@ def turn(body: Json, turn_number: int) -> Turn | None:
     calls: list[ToolCall] = []
     echoed = []
     for sent in mappings(message.get("tool_calls")):
-        calls.append(
-            call := tool_call(sent.get("id"), mapping(sent.get("function") or sent.get("custom")), turn_number, calls)
-        )
+        call = tool_call(sent.get("id"), mapping(sent.get("function") or sent.get("custom")), turn_number, calls)
+        calls.append(call)
         function = {"name": call.name, "arguments": replayable(call)}
         vendor_fields = {key: value for key, value in sent.items() if key != "custom"}
         echoed.append({**vendor_fields, "id": call.id, "type": "function", "function": function})

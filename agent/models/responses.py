@@ -32,7 +32,8 @@ def turn(body: Json, turn_number: int) -> Turn | None:
     for item in items:
         echo = {key: value for key, value in item.items() if value is not None}
         if item.get("type") == "function_call":
-            calls.append(call := tool_call(item.get("call_id"), item, turn_number, calls))
+            call = tool_call(item.get("call_id"), item, turn_number, calls)
+            calls.append(call)
             echo |= {"call_id": call.id, "name": call.name, "arguments": replayable(call)}
         elif item.get("type") == "message":
             text += text_of(item.get("content"))

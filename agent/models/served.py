@@ -12,13 +12,13 @@ import openai
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from agent.arguments import load_model_json
-from agent.clipping import clip
 from agent.conversation import Conversation, ModelError, Overflow, Reply, RetryableError
 from agent.events import Usage, estimate
 from agent.models import chat, responses
 from agent.models.prices import priced
 from agent.models.wire import Json, Wire, mapping, usage_in
 from agent.settings import Api, Endpoint
+from agent.text import clip
 
 TIMEOUT_SECONDS = 600
 RETRIES = 5
@@ -111,7 +111,8 @@ class ServedModel:
         if (status not in (408, 409, 429) and status < 500) or "insufficient_quota" in text:
             return ModelError(message)
         error = RetryableError(message)
-        if re.fullmatch(r"\d+(\.\d+)?", wait := response.headers.get("retry-after", "")):
+        wait = response.headers.get("retry-after", "")
+        if re.fullmatch(r"\d+(\.\d+)?", wait):
             error.wait = float(wait)
         return error
 

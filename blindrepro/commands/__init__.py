@@ -1,1 +1,1 @@
-"""One file for each command. Each imports its heavy parts only when it runs."""
+"""The commands, by what they work on. Each imports its heavy parts only when it runs."""

@@ -1,18 +1,21 @@
 """blindrepro ablate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 import typer
 
 from agent.settings import BadSettings, Pipeline
 from blindrepro import options
+from blindrepro.configuration import Config, overridden, roles_from
 from blindrepro.terminal import explained
-
-if TYPE_CHECKING:
-    from evals.jobs.request import JobRequest
-    from evals.players import AnyPlayer
+from evals.jobs.request import PIPELINES, JobRequest, players_of, request_file
+from evals.players import AnyPlayer
+from evals.players.built_in import Roles
+from evals.players.command import command_player
+from evals.records import new_folder
+from tasks.strict_yaml import read_yaml
 
 _PIPELINES = (
     "solo, solo-repair, full, adaptive, reference or nothing; parts are added as in full+no-critic. Repeatable."
@@ -56,17 +59,14 @@ def ablate(
 
     Exit status: 0 every trial was judged, 2 wrong call, 3 some trials are errors or unfinished.
     """
-    from blindrepro.configuration import overridden
     from blindrepro.job_view import conclude, show_plan, watched_pool
     from evals.jobs.plan import create_job
     from evals.jobs.planning import check_here, make_plan
-    from evals.jobs.request import JobRequest, read_request, request_file
     from evals.jobs.running import run_job
-    from evals.records import new_folder
 
     with explained(options.fault_as_json(as_json)):
         file = None if config is None else request_file(config)
-        request = read_request(file) if file else JobRequest()
+        request = read_yaml(file, JobRequest, BadSettings) if file else JobRequest()
         limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
         budget = overridden(request.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
         flags = {
@@ -99,7 +99,7 @@ def ablate(
         conclude(tally, folder, as_json)
 
 
-def _models(request: "JobRequest", names: list[str]) -> list[object]:
+def _models(request: JobRequest, names: list[str]) -> list[object]:
     """A model that the file describes keeps its address and price when -m picks it."""
     if not all(name.strip() for name in names):
         raise BadSettings("-m was given an empty name")
@@ -107,7 +107,7 @@ def _models(request: "JobRequest", names: list[str]) -> list[object]:
     return [described.get(name, name) for name in names]
 
 
-def _agents(request: "JobRequest", commands: list[str], pass_env: list[str], paths: list[str]) -> list[object]:
+def _agents(request: JobRequest, commands: list[str], pass_env: list[str], paths: list[str]) -> list[object]:
     agents = [{"command": command} for command in commands] or msgspec.to_builtins(request.agents)
     if (pass_env or paths) and not agents:
         raise BadSettings("--pass-env and --agent-path have no effect without --agent-command")
@@ -115,9 +115,7 @@ def _agents(request: "JobRequest", commands: list[str], pass_env: list[str], pat
     return [{**agent, **given} for agent in agents]
 
 
-def _players(request: "JobRequest") -> list["AnyPlayer"]:
-    from blindrepro.configuration import Config, roles_from
-    from evals.jobs.request import players_of
+def _players(request: JobRequest) -> list[AnyPlayer]:
 
     by_default = not request.pipelines and bool(request.models or not request.agents)
     pipeline = None if by_default else Pipeline.FULL  # PIPELINE is read only where it is used
@@ -125,15 +123,11 @@ def _players(request: "JobRequest") -> list["AnyPlayer"]:
     models = [roles_from(config, lessons=request.lessons, context_chars=request.context_chars) for config in configs]
     players = players_of([models[0].pipeline] if by_default else request.pipelines, models)
     for agent in request.agents:
-        from evals.players.command import command_player
-
         players.append(command_player(agent.command, agent.pass_env, agent.paths, agent.name))
     return players
 
 
-def _refuse_idle_flags(request: "JobRequest", players: list["AnyPlayer"], *, model: bool, lessons: bool) -> None:
-    from evals.jobs.request import PIPELINES
-    from evals.players.built_in import Roles
+def _refuse_idle_flags(request: JobRequest, players: list[AnyPlayer], *, model: bool, lessons: bool) -> None:
 
     built_in = [player for player in players if isinstance(player, Roles)]
     if model and not built_in:

@@ -1,15 +1,25 @@
-"""blindrepro run"""
+"""The commands that play a trial: run, demo and resume."""
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agent.settings import BadSettings, Pipeline
-from blindrepro import options
+from agent.settings import SCRIPTED, BadSettings, Endpoint, Pipeline
+from blindrepro import options, terminal
+from blindrepro.configuration import overridden, read_config, roles_from
 from blindrepro.terminal import as_verdict, explained
+from blindrepro.trial_view import watch
+from evals.players import AnyPlayer
+from evals.players.built_in import Roles
+from evals.players.command import command_player
+from evals.players.program import GivenProgram
+from evals.records import RESULT, SPEC, BadFolder, new_folder
+from evals.trial_records import TrialSpec
+from tasks.task import load_task
 from verify.verdict import Evidence
 
 
@@ -46,14 +56,7 @@ def run(
 
     Exit status: 0 verified, 1 rejected, 2 wrong call or invalid task, 3 any other error.
     """
-    from blindrepro.configuration import overridden, read_config, roles_from
-    from blindrepro.trial_view import Person, watch
-    from evals.players import AnyPlayer
-    from evals.players.program import GivenProgram
-    from evals.records import new_folder
     from evals.trial import run_trial
-    from evals.trial_records import TrialSpec
-    from tasks.task import load_task
 
     with explained(as_verdict(task, Evidence.PROGRAM) if as_json or events else None):
         loaded, settings = load_task(task), read_config(config)
@@ -65,8 +68,6 @@ def run(
             _refuse("with --program", {"model": model, "agent-command": agent_command, **flags, **outside})
             player = GivenProgram(path=os.path.abspath(program))
         elif agent_command is not None:
-            from evals.players.command import command_player
-
             unmetered = {"cost-limit": cost_limit, "token-limit": token_limit, "step-limit": step_limit}
             _refuse("with --agent-command", {"model": model, **flags, **unmetered})
             player = command_player(agent_command, pass_env or (), agent_path or (), agent_name)
@@ -77,14 +78,68 @@ def run(
         budget = overridden(settings.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
         spec = TrialSpec(task=loaded.address, player=player, budget=budget, sandbox=sandbox, seed=seed)
         folder = output or new_folder(loaded.name)
-        watch(
-            lambda listener, progress: run_trial(spec, folder, [listener], progress, Person()),
-            folder,
-            as_json=as_json,
-            events=events,
-        )
+        watch(partial(run_trial, spec, folder), folder, as_json=as_json, events=events)
 
 
 def _refuse(when: str, flags: Mapping[str, object]) -> None:
     if given := [name for name, value in flags.items() if value is not None]:
         raise BadSettings(f"--{given[0]} has no effect {when}; leave it out")
+
+
+TASK = "vader-nyt"
+SCRIPT = Path(__file__).with_name("demo.yaml")
+
+
+def demo(sandbox: options.SandboxName = None, output: options.Output = None, as_json: options.Json = False) -> None:
+    """Run all five roles on a real task, with a scripted model. Needs no key."""
+    from evals.trial import run_trial
+
+    notice = "The model's replies are SCRIPTED. The data, tools, sandbox, failure and verdict are real."
+    typer.echo(terminal.styled(notice, "yellow"), err=True)
+    spec = TrialSpec(task=TASK, player=Roles(model=Endpoint(name=f"{SCRIPTED}{SCRIPT}")), sandbox=sandbox)
+    folder = output or new_folder("demo")
+    with explained(as_verdict(TASK, Evidence.PROGRAM) if as_json else None):
+        watch(partial(run_trial, spec, folder), folder, as_json=as_json)
+
+
+def resume(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A trial's or a job's folder.")],
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    retry_errors: Annotated[
+        bool, typer.Option("--retry-errors", help="Run a job's `error` trials again, keeping their cost.")
+    ] = False,
+    job_cost_limit: options.JobCostLimit = None,
+    as_json: options.Json = False,
+) -> None:
+    """Go on with a trial or a job that was interrupted."""
+    from evals.jobs.plan import JOB
+    from evals.trial import resume_trial
+
+    with explained(options.fault_as_json(as_json)):
+        if (folder / JOB).exists():
+            _resume_job(folder, workers, scheduler, retry_errors, job_cost_limit, as_json)
+        elif not any((folder / name).exists() for name in (SPEC, RESULT)):
+            raise BadFolder(f"{folder} holds no {SPEC} and no {JOB}; name a folder that blindrepro wrote")
+        elif workers or scheduler or retry_errors or job_cost_limit:
+            raise BadSettings(
+                f"{folder} is one trial; -n, --scheduler, --retry-errors and --job-cost-limit are for jobs"
+            )
+        else:
+            watch(partial(resume_trial, folder), folder, as_json=as_json)
+
+
+def _resume_job(
+    folder: Path, workers: int | None, scheduler: str | None, retry_errors: bool, limit: float | None, as_json: bool
+) -> None:
+    from blindrepro.job_view import conclude, watched_pool
+    from evals.jobs.plan import read_job
+    from evals.jobs.planning import check_sandbox
+    from evals.jobs.running import run_job
+
+    job = read_job(folder)
+    if not scheduler:
+        check_sandbox(job.plan)
+    with watched_pool(folder, job.plan, scheduler, workers or (None if scheduler else job.workers)) as (pool, view):
+        tally = run_job(folder, pool, view, retry_errors=retry_errors, cost_limit=limit)
+    conclude(tally, folder, as_json)

@@ -11,15 +11,12 @@ import typer
 from blindrepro import options, terminal
 from blindrepro.commands import tasks_new
 from blindrepro.terminal import explained
-
-if TYPE_CHECKING:
-    from tasks.task import Task
+from tasks.manifest import schema_text
+from tasks.task import LOCK, Task, catalog_names, load_task, write_lock
 
 
 def list_tasks(as_json: options.Json = False) -> None:
     """List the catalog, without the claims."""
-    from tasks.task import catalog_names, load_task
-
     with explained():
         entries = [_entry(load_task(name)) for name in catalog_names()]
     if as_json:
@@ -35,7 +32,6 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Show a task's statement and what a program gets. The claim stays hidden unless asked for."""
-    from tasks.task import load_task
     from verify.prediction_types import type_of
 
     with explained():
@@ -66,8 +62,6 @@ def show(
 
 def lock(tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Catalog names or folders.")]) -> None:
     """Write requirements.lock: today's version of every package that the task's own packages bring in."""
-    from tasks.task import LOCK, load_task, write_lock
-
     with explained():
         for task in map(load_task, tasks):
             write_lock(task.folder, task.all_packages)
@@ -76,13 +70,12 @@ def lock(tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Cat
 
 def schema() -> None:
     """Print the JSON Schema of task.yaml, for editors."""
-    from tasks.manifest import schema_text
     from tasks.metrics import metric_names
 
     typer.echo(schema_text(metric_names()), nl=False)
 
 
-def _entry(task: "Task") -> dict[str, Any]:
+def _entry(task: Task) -> dict[str, Any]:
     about = msgspec.to_builtins(task.manifest.about) or {}
     return {"name": task.name, **about, "metric": task.manifest.claim.metric, "packages": task.environment.packages}
 
@@ -100,7 +93,6 @@ def export(
 ) -> None:
     """Write a task's public half, with its own ids: TASK.md, inputs, assets and requirements."""
     from tasks.export import export as write_public_half
-    from tasks.task import load_task
 
     with explained():
         warnings = write_public_half(load_task(task), folder, sandbox, terminal.progress)
@@ -135,9 +127,8 @@ def check(
 
     Exit status: 0 if no task failed, and 1 otherwise.
     """
-    from evals.checks.catalog_page import catalog_page
     from evals.checks.checking import Checker
-    from tasks.task import catalog_names
+    from evals.checks.report import catalog_page
 
     if markdown and not markdown.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {markdown.parent}", param_hint="--markdown")
@@ -151,7 +142,7 @@ def check(
 
 
 def _show(report: "CheckReport") -> None:
-    from evals.checks.catalog_page import figures, summary
+    from evals.checks.report import figures, summary
 
     header = ["task", "status", "claimed", "measured", "seconds", "honest", "traps: metric", "agreement"]
     terminal.table([header, *([task.task, task.status, *figures(task)] for task in report.tasks)])

@@ -1,5 +1,7 @@
-"""What checking a task found."""
+"""What checking tasks found, as data and as a Markdown page."""
 
+import re
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -7,6 +9,7 @@ from msgspec import Struct
 from tasks.manifest import About
 from verify.rules import Claim
 from verify.verdict import Reason, Status, Verdict
+from verify.wording import count
 
 
 class Part(StrEnum):
@@ -118,3 +121,79 @@ def report_of(tasks: list[TaskReport]) -> CheckReport:
         reused=sum(run.reused for run in runs),
     )
     return CheckReport(tasks=tasks, totals=totals)
+
+
+METHOD = """\
+Every program ran in a clean room, in the {sandboxes} sandbox. The reference and each program in `honest/` had to be
+verified under two shuffles, against a sealed run of the reference under a third. Each trap had to run to the end, and
+be rejected by the metric gate or the agreement gate. So had the forgeries: a constant, random predictions, and gold
+degraded to the claimed value. The [leak scan](task-format.md#the-leak-scan) had to find nothing that is not waived.
+
+*Measured* is the reference's score. *Seconds* is the faster of its two runs, by the wall clock of the machine that ran
+the check, without downloads and preparation; other work on that machine lengthens it.
+The traps were written to test the gates, so their counts do not say how
+often an agent makes such mistakes."""
+
+
+def catalog_page(report: CheckReport) -> str:
+    passed = [task for task in report.tasks if task.status is CheckStatus.PASSED]
+    passed.sort(key=lambda task: (task.about.domain if task.about else "", task.task))
+    sandboxes = " or ".join(sorted({f"`{task.sandbox}`" for task in report.tasks if task.sandbox})) or "chosen"
+    header = ["Task", "Domain", "Difficulty", "Metric", "Claimed", "Measured", "Seconds", "Honest programs"]
+    sections = [
+        "# Tasks",
+        "`blindrepro tasks check --markdown FILE` writes this page. It shows the claims, so keep it from any agent.",
+        summary(report.totals),
+        _table([*header, "Traps caught by metric", "Traps caught by agreement"], map(_results, passed)),
+        "## Sources and credit",
+        _table(["Task", "What it is", "Source of the claim", "Licence", "Credit"], map(_sources, passed)),
+    ]
+    if warnings := [[task.task, task.about.warning] for task in passed if task.about and task.about.warning]:
+        sections += ["## Warnings", _table(["Task", "Warning"], warnings)]
+    if others := [_why_not(task) for task in report.tasks if task.status is not CheckStatus.PASSED]:
+        sections += ["## Failed or skipped", _table(["Task", "Status", "Why"], others)]
+    return "\n\n".join([*sections, "## Method", METHOD.format(sandboxes=sandboxes)]) + "\n"
+
+
+def summary(totals: Totals) -> str:
+    return (
+        f"{count(totals.passed, 'task')} passed, {totals.failed} failed and {totals.skipped} skipped. "
+        f"Honest programs verified, besides the references: {totals.honest}.\n"
+        f"Traps: of {totals.traps}, the metric gate caught {totals.traps_caught_by_metric}, and the agreement gate "
+        f"{totals.traps_caught_by_agreement} that the metric alone would have passed.\n"
+        f"Forgeries: of {totals.forgeries}, the metric gate caught {totals.forgeries_caught_by_metric}, and the "
+        f"agreement gate {totals.forgeries_caught_by_agreement}."
+    )
+
+
+def figures(task: TaskReport) -> list[str]:
+    """Claimed, measured, seconds, honest programs, and traps caught by each gate."""
+    return [
+        f"{task.claim.value:.10g} ± {task.claim.tolerance:.10g}" if task.claim else "-",
+        "-" if task.measured is None else f"{task.measured:.6g}",
+        "-" if task.seconds is None else f"{task.seconds:.1f}",
+        *map(str, (task.honest, task.caught(Part.TRAP, *BY_METRIC), task.caught(Part.TRAP, *BY_AGREEMENT))),
+    ]
+
+
+def _results(task: TaskReport) -> list[str]:
+    kind = [task.about.domain, task.about.difficulty] if task.about else ["-", "-"]
+    return [task.task, *kind, task.claim.metric if task.claim else "-", *figures(task)]
+
+
+def _sources(task: TaskReport) -> list[str]:
+    source, about = task.claim.source if task.claim else "", task.about
+    return [task.task, about.summary, source, about.licence, about.credit] if about else [task.task, "", source, "", ""]
+
+
+def _why_not(task: TaskReport) -> list[str]:
+    return [task.task, task.status, ", ".join([f"{f.part}: {f.name}" for f in task.failures] or task.notes)]
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([_cell(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"[\\|<*\[`]", r"\\\g<0>", " ".join(text.split()))

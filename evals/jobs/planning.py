@@ -12,7 +12,7 @@ from evals.players import AnyPlayer
 from evals.players.built_in import Roles
 from evals.records import BadFolder
 from exec import backends
-from tasks.digests import sha256_of
+from exec.cache import sha256_of
 from tasks.sample_store import task_digest
 from tasks.task import Task, catalog_names, load_task
 

@@ -9,7 +9,6 @@ from msgspec import Meta, field
 from agent.settings import Amount, BadSettings, Budget, Count, Endpoint, Pipeline, Role, SettingsSection
 from evals.players import AnyPlayer
 from evals.players.built_in import Roles
-from tasks.strict_yaml import BadYaml, read_yaml
 
 SHIPPED = Path(__file__).resolve().parent.parent / "ablations"
 MOST_WORKERS = 1024
@@ -54,13 +53,6 @@ def request_file(name: str) -> Path:
     if not file.is_file():
         raise BadSettings(f"there is no file {name}; the shipped configurations are {', '.join(shipped)}")
     return file
-
-
-def read_request(file: Path) -> JobRequest:
-    try:
-        return read_yaml(file, JobRequest)
-    except BadYaml as error:
-        raise BadSettings(str(error)) from error
 
 
 def players_of(pipelines: Sequence[str], models: Sequence[Roles]) -> list[AnyPlayer]:

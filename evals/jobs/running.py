@@ -50,7 +50,8 @@ class Tally:
     @property
     def at_limit(self) -> bool:
         """A cost that is not known counts as over any limit."""
-        return self.cost_limit is not None and ((cost := self.spent.cost_usd) is None or cost >= self.cost_limit)
+        cost = self.spent.cost_usd
+        return self.cost_limit is not None and (cost is None or cost >= self.cost_limit)
 
 
 SECONDS_BETWEEN_LOOKS = 1.0
@@ -111,13 +112,15 @@ class _Run:
         if self._refusal:
             raise self._refusal
         for ref in self._waiting:
-            if result := (directory := self._directory(ref.number)).result():  # an error that was not retried after all
+            directory = self._directory(ref.number)
+            if result := directory.result():  # an error that was not retried after all
                 self._count(ref, directory, TrialSummary.of(result))
 
     def _start_more(self) -> None:
         capacity = self._pool.capacity()
         while self._waiting and len(self._running) < capacity and not (self._refusal or self.tally.at_limit):
-            self._running.add(ref := self._waiting.popleft())
+            ref = self._waiting.popleft()
+            self._running.add(ref)
             self._pool.start(ref)
         self.tally.running = len(self._running)
 

@@ -103,7 +103,7 @@ class TrialDirectory:
 
     def _earlier(self) -> dict[str, Usage]:
         """The last attempt that was set aside includes those before it."""
-        return read_record(self._aside / str(last) / RESULT, Result).usage if (last := self.retries) else {}
+        return read_record(self._aside / str(self.retries) / RESULT, Result).usage if self.retries else {}
 
 
 def _events_in(folder: Path) -> list[Event]:

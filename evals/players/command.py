@@ -13,6 +13,7 @@ import msgspec
 from agent.events import Notice, ProgramChanged, RoleEnded, RoleStarted, ToolUsed, Usage
 from agent.ledger import Ending
 from agent.settings import BadSettings, Budget
+from agent.text import diff, render
 from evals.players.installation import Installation, anchored, find_installation, require_runnable
 from evals.players.player import AgentOutcome, Label, Player, Submission
 from evals.records import redacted
@@ -114,8 +115,6 @@ def command_player(
 
 def _run(trial: "Trial", player: AgentCommand) -> Outcome:
     """No CommandRan is logged, so commands.sh never starts the agent again."""
-    from agent.prompting import render
-
     plain, installation = trial.workspace.job, find_installation(player.command, player.readable)
     readable = _readable(trial, installation)
     seconds = trial.ledger.seconds_left if trial.spec.budget.seconds else DEFAULT_SECONDS - trial.log.seconds
@@ -182,8 +181,6 @@ def _write_launchers(folder: Path, commands: Mapping[str, Path]) -> None:
 
 def _left_behind(trial: "Trial", secrets: Mapping[str, str]) -> bytes:
     """Nothing of the agent's is running any more, so the file cannot change between the look and the read."""
-    from agent.patching import diff
-
     file = trial.workspace.job.directory / PROGRAM
     file.parent.chmod(0o700)
     if file.is_symlink() or not file.is_file():

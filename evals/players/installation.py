@@ -115,7 +115,8 @@ def _links(path: Path) -> Iterator[Path]:
     """The path, and each one that it leads to."""
     yield path
     while path.is_symlink() and path.exists():
-        yield (path := Path(os.path.normpath(path.parent.resolve() / path.readlink())))
+        path = Path(os.path.normpath(path.parent.resolve() / path.readlink()))
+        yield path
 
 
 def _interpreter(script: Path) -> str | None:

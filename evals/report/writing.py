@@ -1,22 +1,47 @@
-"""A report, from the folders that hold its trials to its three files, with what a reader must know first."""
+"""A report, from its trials' folders to its three files: Markdown, CSV, and one page that loads nothing."""
 
+import base64
+import functools
+import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
+import jinja2
 import msgspec
 
 from evals.records import BadFolder, write_whole
-from evals.report import tables
+from evals.report import formatting, plot, tables
+from evals.report.escaping import markdown_text, printable
 from evals.report.finding import FoundTrial, Gap, find_trials
-from evals.report.frame import as_csv, frame_of
-from evals.report.grouping import GroupedTrial, place
-from evals.report.measures import Group, compare, grid_of, groups_of
-from evals.report.rendering import Report, as_markdown, as_page
+from evals.report.frame import as_csv, frame_of, spending
+from evals.report.grouping import Condition, GroupedTrial, TaskVersion, place
+from evals.report.measures import GridCell, Group, compare, grid_of, groups_of
+from evals.report.tables import Bar, ReportTable
+from evals.transcript import bound_for, transcript
 from verify.verdict import Status
 from verify.wording import count
 
 MARKDOWN, CSV, PAGE = FILES = ("RESULTS.md", "trials.csv", "report.html")
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: str
+    caveats: Sequence[tuple[str, str]]
+    trials: Sequence[GroupedTrial]
+    groups: Sequence[Group]
+    grid: dict[TaskVersion, list[GridCell]]
+    rates: ReportTable
+    differences: ReportTable
+    repeats: ReportTable
+    costs: ReportTable
+    claims: ReportTable
+    failures: ReportTable
+    repairs: ReportTable
+    gaps: ReportTable
 
 
 def write_report(folders: Sequence[Path], output: Path) -> Report:
@@ -90,3 +115,55 @@ def _measures_a_model(trial: GroupedTrial) -> bool:
     if trial.condition.scripted or not trial.spec.player.is_agent:
         return False
     return trial.judged or bool(trial.found.result and trial.found.result.total.output_tokens)
+
+
+def as_markdown(report: Report) -> str:
+    return _markdown().get_template("RESULTS.md.jinja").render(report=report)
+
+
+def as_page(report: Report) -> str:
+    script = (files(__package__) / "templates" / "page.js").read_text("utf-8")
+    page = (
+        _html()
+        .get_template("page.html.jinja")
+        .render(
+            report=report,
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            plots=plot.plots(report.groups),
+            frame=plot,
+            figures=formatting,
+            numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},
+            bound=bound_for(len(report.trials)),
+            transcript=transcript,
+            spending=spending,
+        )
+    )
+    return printable(page)
+
+
+@functools.cache
+def _markdown() -> jinja2.Environment:
+    return _environment().overlay(finalize=lambda value: markdown_text(_text(value)))
+
+
+@functools.cache
+def _html() -> jinja2.Environment:
+    environment = _environment().overlay(autoescape=True)
+    environment.tests |= {"condition": lambda c: isinstance(c, Condition), "bar": lambda c: isinstance(c, Bar)}
+    environment.filters["text"] = _text
+    return environment
+
+
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("evals.report"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def _text(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else str(value)

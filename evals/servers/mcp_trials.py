@@ -12,8 +12,8 @@ from typing import Any
 import anyio
 
 from agent.arguments import Arguments, Refusal
-from agent.clipping import clip
 from agent.settings import BadSettings
+from agent.text import clip
 from agent.tools import Tool
 from evals.players.client import Client
 from evals.records import RESULT, SPEC, BadFolder, read_record
@@ -146,7 +146,8 @@ class McpServer:
                 self._log(f"{name} is left out of the list: {error}")
                 continue
             domain, difficulty = (about.domain, str(about.difficulty)) if about else (None, None)
-            trial = session.id if (session := self._open_trial(name)) else None
+            session = self._open_trial(name)
+            trial = session.id if session else None
             tasks.append(Listed(name=name, domain=domain, difficulty=difficulty, open_trial=trial))
         lines = (task.name + (f" ({task.domain}, {task.difficulty})" if task.domain else "") for task in tasks)
         return TaskList(text="\n".join(lines), tasks=tuple(tasks))

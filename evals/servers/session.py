@@ -13,11 +13,10 @@ from pydantic import Field
 
 from agent.arguments import Arguments, Refusal, decoded
 from agent.brief import Feedback
-from agent.clipping import clip
 from agent.events import Notice, RoleStarted, ToolUsed
 from agent.ledger import Ending, LimitReached
-from agent.prompting import render
 from agent.settings import BadSettings, Budget
+from agent.text import clip, render
 from agent.tools import MAX_OUTPUT_CHARS, Tool, answer
 from evals.players.client import Client
 from evals.players.player import AgentOutcome, Submission

@@ -14,8 +14,8 @@ from packaging.utils import canonicalize_name
 from exec.sandbox import Progress
 from tasks.drafting.columns import shape_of, spec_of
 from tasks.drafting.leak_fixes import fix_leaks
+from tasks.drafting.pinning import Pinner
 from tasks.drafting.request import DraftRequest, claim_of
-from tasks.drafting.sources import Pinner
 from tasks.errors import InvalidTask
 from tasks.instance import Instance
 from tasks.leaks.findings import Leak

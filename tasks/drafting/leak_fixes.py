@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
+from exec.cache import sha256_of
 from tasks.assets import whole_asset
-from tasks.digests import sha256_of
 from tasks.drafting.request import DraftRequest
 from tasks.inputs import FILES
 from tasks.instance import Instance

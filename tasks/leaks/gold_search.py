@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from tasks.leaks.likeness import RunSearch, encodes, has_telling_order, is_beyond_chance
-from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, is_text
+from tasks.leaks.tables import LEAST_ROWS, Table, as_numbers, is_text, name_parts
 from verify.gold import Gold
 from verify.rules import Shape
 from verify.values import Array
@@ -90,7 +90,9 @@ class GoldSearch:
         for name, column in (columns | flat).items():
             starts = (run.find(column) for run in self._runs)
             if (start := next((start for start in starts if start is not None), None)) is not None:
-                return f"{show(name)} holds the gold in the task's order" + f", from row {start + 1:,}" * (start > 1)
+                return f"{show(name)} holds the gold in the task's order" + (
+                    f", from row {start + 1:,}" if start > 1 else ""
+                )
             if suspect and name in columns and self.encoded_by(column[-size:]):
                 return f"{show(name)} holds the gold in the task's order"
         for beside, key, column in self._joins(table, columns) if len(table) >= self.least_rows else ():
@@ -168,3 +170,36 @@ def _fingerprints(block: Array) -> Array:
         return block
     rows = (np.nan_to_num(row.astype(np.float32)).tobytes() for row in block)
     return np.fromiter((hash(row) >> 12 for row in rows), np.float64, len(block))
+
+
+MOST_LAG = 12
+
+
+def giveaways(gold: Gold) -> Iterator[str]:
+    """Whether a task's own ids, or the order of its rows, give away gold. Only an export shows either."""
+    ids, fields = gold.ids(), list(answers_of(gold))
+    by_id = sorted(range(len(ids)), key=lambda row: re.sub("[0-9]+", lambda digits: digits[0].zfill(40), ids[row]))
+    if any(map(_predictable, fields)):
+        yield "the order of the rows gives away gold, since it is sorted or repeats a pattern"
+    columns = [as_numbers(ids), *name_parts(ids)]
+    if any(encodes(column, field.values, numeric=field.numeric) for column in columns for field in fields):
+        yield "the ids give away gold, since they spell it"
+    elif any(_predictable(Answers(field.values[by_id], field.numeric)) for field in fields):
+        yield "the ids give away gold, since sorting by them sorts it or shows a pattern"
+
+
+def _predictable(answers: Answers) -> bool:
+    """Whether a row's gold is much like that of a row just before it, beyond what chance allows."""
+    _, codes, sizes = np.unique(answers.values, return_inverse=True, return_counts=True)
+    size, chance = len(codes), float(((sizes / len(codes)) ** 2).sum())
+    if len(sizes) < 2:
+        return False
+    centred = codes - codes.mean()
+    for lag in range(1, min(MOST_LAG, size // 4) + 1):
+        if answers.numeric:
+            likeness = (centred[lag:] * centred[:-lag]).mean() / centred.var()
+        else:
+            likeness = ((codes[lag:] == codes[:-lag]).mean() - chance) / (1 - chance)
+        if likeness > max(0.5, 3 / size**0.5):
+            return True
+    return False

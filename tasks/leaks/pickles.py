@@ -13,12 +13,12 @@ from tasks.leaks.tables import as_numbers
 from verify.values import Array
 
 MOST_OPCODES = 3_000_000
-SUFFIXES = (".pkl", ".pickle", ".p", ".pk")
+ARCHIVE_SUFFIXES = (".pkl", ".pickle", ".p", ".pk")
 _VALUES = ("INT", "LONG", "FLOAT", "STRING", "UNICODE", "BYTE")
 
 
 def is_pickle(data: bytes, suffix: str) -> bool:
-    return (data[:1] == b"\x80" and data[1:2] in (b"\2", b"\3", b"\4", b"\5")) or suffix in SUFFIXES
+    return (data[:1] == b"\x80" and data[1:2] in (b"\2", b"\3", b"\4", b"\5")) or suffix in ARCHIVE_SUFFIXES
 
 
 @dataclass
@@ -38,7 +38,8 @@ class Pickled:
                 parts.append(f"{key}: {value!r}")
                 key = ""
             elif isinstance(value, str) and not _is_numpy_word(value):
-                parts.append(key := value)
+                key = value
+                parts.append(key)
         return "\n\n".join(parts)
 
     def blocks(self) -> Iterator[tuple[str, Array]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from exec import cache
-from tasks.digests import sha256_of
+from exec.cache import sha256_of
 from tasks.leaks.claim_search import ClaimSearch
 from tasks.leaks.contents import MOST_BYTES, Content, contents, names_table
 from tasks.leaks.findings import ASSETS, ENVIRONMENT, Findings, Leak

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from retrieval.queries import from_failure
+from retrieval.words import from_failure
 
 IMPORT_ERROR = """\
 Traceback (most recent call last):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from retrieval.skeleton import skeleton
+from retrieval.chunks import skeleton
 
 SOURCE = """\
 class Model(Base):  # why (not

@@ -5,6 +5,7 @@ from typing import Any
 import jsonschema
 import pytest
 
+from tasks.errors import InvalidTask
 from tasks.manifest import CATALOG, schema_text
 from tasks.metrics import metric_names
 from tasks.strict_yaml import read_yaml
@@ -15,7 +16,7 @@ VALIDATOR = jsonschema.Draft202012Validator(json.loads(PUBLISHED))
 
 
 def manifest(name):
-    return read_yaml(CATALOG / name / "task.yaml", dict[str, Any])
+    return read_yaml(CATALOG / name / "task.yaml", dict[str, Any], InvalidTask)
 
 
 def test_the_published_schema_is_the_generated_one():

@@ -1,8 +1,6 @@
 """A cluster's id. Only the grouping counts, so ids are held as numbers in the order of their first use."""
 
-import heapq
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,9 +33,14 @@ class ClusterType(PredictionType):
         return [self.shape.labels[code] if self.shape.labels else code for code in array.tolist()]
 
     def matches(self, given: Array, reference: Array, rule: AgreementRule) -> Array:
-        renamed = np.full(given.max() + 1, -1)
-        for theirs, ours in _best_renaming(given, reference).items():
-            renamed[ours] = theirs
+        """Under the one-to-one renaming of clusters that makes the most samples match."""
+        from scipy import sparse
+
+        overlaps = sparse.csr_array((np.ones(len(given)), (given, reference)))
+        # Every cluster must be paired, so each gets a spare column, and every pair 1 more than its overlap.
+        overlaps.data += 1
+        choices = sparse.hstack([overlaps, sparse.eye_array(overlaps.shape[0])], format="csr")
+        _, renamed = sparse.csgraph.min_weight_full_bipartite_matching(choices, maximize=True)
         return np.asarray(renamed[given] == reference)
 
     def summary(self, array: Array) -> str:
@@ -72,46 +75,3 @@ class ClusterType(PredictionType):
         if type(name) not in (int, str):
             raise ValueError(f"{named(value)} is not {self.describe()}")
         return self._codes.setdefault(name, len(self._codes))
-
-
-def _best_renaming(a: Array, b: Array) -> dict[int, int]:
-    """For each of b's clusters, the one of a's that it is paired with, so that the most samples match.
-
-    This is the assignment problem, solved by shortest augmenting paths over the pairs of clusters that overlap.
-    """
-    pairs, sizes = np.unique(a.astype(np.int64) << 32 | b, return_counts=True)
-    # Each of a's clusters may also stay unmatched, in a column of its own: ~row.
-    cost: dict[int, dict[int, int]] = defaultdict(dict)
-    for row, column, size in zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), sizes.tolist(), strict=True):
-        cost[row] |= {column: -size, ~row: 0}
-    owner: dict[int, int] = {}
-    price: dict[int, int] = defaultdict(int)
-    for row in cost:
-        _assign(row, cost, owner, price)
-    return owner
-
-
-def _assign(row: int, cost: dict[int, dict[int, int]], owner: dict[int, int], price: dict[int, int]) -> None:
-    """Give the row a column, moving other rows along the cheapest path to a free one."""
-    queue: list[tuple[int, bool, int, int]] = [
-        (paid - price[to], to in owner, to, to) for to, paid in cost[row].items()
-    ]
-    heapq.heapify(queue)
-    settled: dict[int, tuple[int, int]] = {}
-    while True:
-        distance, taken, column, previous = heapq.heappop(queue)
-        if column in settled:
-            continue
-        settled[column] = distance, previous
-        if not taken:
-            break
-        options = cost[owner[column]]
-        base = distance - options[column] + price[column]
-        for to, paid in options.items():
-            if to not in settled:
-                heapq.heappush(queue, (base + paid - price[to], to in owner, to, column))
-    for visited, (reached, _) in settled.items():
-        price[visited] += reached - distance
-    while (previous := settled[column][1]) != column:
-        owner[column], column = owner[previous], previous
-    owner[column] = row

@@ -4,8 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from verify.reading import delimited, json_forms
-from verify.reading.batch import Batch, check_row_count, malformed
-from verify.reading.source import Source
+from verify.reading.batch import Batch, Source, check_row_count, malformed
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 DELIMITED_SUFFIXES = (".csv", ".tsv")

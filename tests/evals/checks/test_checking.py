@@ -3,8 +3,8 @@ import json
 import pytest
 
 from evals.checks import checking
-from evals.checks.catalog_page import catalog_page
 from evals.checks.checking import Checker
+from evals.checks.report import catalog_page
 from tests.toy import CRASHES, HONEST, WRONG, blindrepro, make_task
 
 pytestmark = pytest.mark.slow

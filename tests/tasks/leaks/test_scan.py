@@ -42,7 +42,7 @@ def test_the_statement_is_scanned(tmp_path):
 def test_a_copy_of_the_samples_is_found_until_it_is_hidden(tmp_path):
     for name, hide, expected in (("a", [], [("gold", "assets/code/all.csv")]), ("b", ["all.csv"], [])):
         task = make_task(tmp_path / name, assets={"code": {"path": "code", "hide": hide}})
-        (task / "code" / "all.csv").write_bytes((task / "samples.csv").read_bytes())
+        (task / "code" / "all.csv").write_bytes((task / "samples.csv").read_bytes() + b"\n")
         assert leaks_of(task) == expected
 
 

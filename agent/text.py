@@ -1,4 +1,11 @@
-"""Shortening text for a model."""
+"""Text for a model: shortened, numbered, and rendered from the templates in prompts/."""
+
+import difflib
+import functools
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def clip(text: str, most: int) -> str:
@@ -24,3 +31,27 @@ def excerpt(lines: list[str], first: int, most: int) -> str:
         shown.append(cut)
     rest = f"\n[cut for length; read on from line {first + len(shown)}]" if len(shown) < len(lines) else ""
     return numbered("\n".join(shown) + "\n", first) + rest
+
+
+def diff(before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "program.py", "program.py", lineterm="", n=2)
+    return "\n".join(lines)
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(f"{template}.md").render(**values).strip()
+
+
+@functools.cache
+def _templates() -> "jinja2.Environment":
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("agent", "prompts"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"clip": clip, "numbered": numbered}
+    templates.globals["diff"] = diff
+    return templates

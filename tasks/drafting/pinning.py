@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from exec.cache import scratch_directory
+from exec.cache import scratch_directory, sha256_of
 from exec.sandbox import Progress
-from tasks import archives, assets, downloads, git_source, local_source
-from tasks.digests import sha256_of
+from tasks import assets, downloads, sources
 from tasks.drafting.request import DraftRequest
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import NAME, Asset
@@ -39,17 +38,17 @@ class Pinner:
         return found
 
     def _repository(self, source: str, samples: Path) -> Asset:
-        if _REMOTE.fullmatch(source) and not urlsplit(source).path.lower().endswith(archives.SUFFIXES):
-            return Asset(git=_without_password(source), commit=git_source.head_of(source))
+        if _REMOTE.fullmatch(source) and not urlsplit(source).path.lower().endswith(sources.ARCHIVE_SUFFIXES):
+            return Asset(git=_without_password(source), commit=sources.head_of(source))
         loose, path = self._file("--repo", source), Path(source).expanduser().resolve()
         if not (path / ".git").exists():
             return loose
         try:
-            pinned = Asset(git=loose.path, commit=git_source.head_of(str(path)))
+            pinned = Asset(git=loose.path, commit=sources.head_of(str(path)))
         except PreparationError:  # nothing is committed yet
             return loose
         committed = assets.lay_out(pinned, base=self.folder, progress=self.progress)
-        for name, file in local_source.files_of(path, {self.folder, samples.resolve()}).items():
+        for name, file in sources.files_of(path, {self.folder, samples.resolve()}).items():
             same = (committed / name).is_file() and filecmp.cmp(file, committed / name, shallow=False)
             if not same and not any(part.startswith(".") for part in Path(name).parts):
                 self.tell(
@@ -62,8 +61,10 @@ class Pinner:
         if _REMOTE.fullmatch(source):
             address = _without_password(source)
             with scratch_directory() as directory:
-                downloads.download(address, file := directory / "file", self.progress)
-                downloads.by_hash(sha256 := sha256_of(file), address, file.rename)
+                file = directory / "file"
+                downloads.download(address, file, self.progress)
+                sha256 = sha256_of(file)
+                downloads.by_hash(sha256, address, file.rename)
             return Asset(url=address, sha256=sha256)
         if not (path := Path(source).expanduser()).exists():
             raise InvalidTask(f"{flag}: there is nothing at {source}")

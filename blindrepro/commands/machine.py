@@ -1,11 +1,18 @@
-"""blindrepro doctor"""
+"""The commands about this machine: doctor and cache."""
 
 import os
+from typing import Annotated
 
 import typer
 
 from blindrepro import options, terminal
 from blindrepro.terminal import explained
+from exec import backends, cache
+from exec.cache import cache_root, scratch_directory
+from exec.errors import SandboxError
+from exec.sandbox import EnvironmentSpec, Job
+from tasks import cache_contents
+from tasks.cache_contents import CacheKind
 
 
 def doctor(as_json: options.Json = False) -> None:
@@ -13,8 +20,6 @@ def doctor(as_json: options.Json = False) -> None:
 
     Exit status: 0 if at least one works, else 3.
     """
-    from exec import backends, cache
-
     with explained():
         problems = {name: _problem(name) for name in backends.NAMES if name != "none"}
     default = next((name for name, problem in problems.items() if problem is None), None)
@@ -38,10 +43,6 @@ def doctor(as_json: options.Json = False) -> None:
 
 
 def _problem(name: str) -> str | None:
-    from exec import backends
-    from exec.cache import scratch_directory
-    from exec.errors import SandboxError
-    from exec.sandbox import EnvironmentSpec, Job
 
     try:
         sandbox = backends.choose(name)
@@ -51,3 +52,36 @@ def _problem(name: str) -> str | None:
             return None if (directory / "written").exists() else f"it starts, but Python fails in it: {outcome.output}"
     except SandboxError as error:
         return str(error)
+
+
+cache_app = typer.Typer(invoke_without_command=True)
+
+
+@cache_app.callback()
+def show(context: typer.Context, as_json: options.Json = False) -> None:
+    """Show the cache's size by kind, or clear it."""
+    if context.invoked_subcommand:
+        return
+    with explained():
+        kinds = cache_contents.usage()
+    total = sum(kind.bytes for kind in kinds)
+    if as_json:
+        terminal.print_json({"format": 1, "folder": str(cache_root()), "bytes": total, "kinds": kinds})
+        return
+    terminal.say(str(cache_root()))
+    rows = [[kind.kind, str(kind.entries), _size(kind.bytes)] for kind in kinds]
+    terminal.table([["kind", "entries", "size"], *rows, ["total", "", _size(total)]])
+
+
+@cache_app.command()
+def clear(kind: Annotated[CacheKind | None, typer.Argument(help="By default, every kind.")] = None) -> None:
+    """Delete cached entries; they are built again when needed. Do not do this while a trial is running."""
+    kinds = [kind] if kind else list(CacheKind)
+    with explained():
+        size = sum(part.bytes for part in cache_contents.usage(kinds))
+        cache_contents.clear(kinds)
+    terminal.say(f"Deleted {_size(size)} from {cache_root()}")
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**20:,.1f} MiB"

@@ -1,0 +1,110 @@
+"""The commands that judge or show what is already there: verify, replay, show and report."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from agent.text import clip
+from blindrepro import options, terminal
+from blindrepro.terminal import as_verdict, explained, styled
+from blindrepro.trial_view import heading, show_result, show_verdict
+from evals.records import EVENTS, RESULT, SPEC, BadFolder, read_record
+from evals.transcript import EntryKind, entries_in, one_line
+from evals.trial_records import Result, TrialSpec
+from tasks.task import load_task
+from verify.verdict import Evidence
+
+
+def verify(
+    task: options.TaskName,
+    file: Annotated[Path, typer.Argument(help="JSONL, JSON, CSV, TSV or Parquet, with an id and a prediction.")],
+    metric_only: Annotated[bool, typer.Option("--metric-only", help="Skip the reference run and its gate.")] = False,
+    sandbox: options.SandboxName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Judge a predictions file that is keyed by the task's own ids.
+
+    Exit status: 0 verified, 1 rejected, 2 wrong call or invalid task, 3 any other error.
+    """
+    from evals.rejudging import verify_file
+
+    with explained(as_verdict(task, Evidence.FILE) if as_json else None):
+        verdict = verify_file(load_task(task), file, sandbox, terminal.progress, metric_only=metric_only)
+    (terminal.print_json if as_json else show_verdict)(verdict)
+    raise typer.Exit(verdict.exit_code)
+
+
+def replay(
+    trial: options.TrialFolder,
+    task: Annotated[str | None, typer.Option(help="Where the task is now, if it has moved.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Draw a new order and new ids.")] = False,
+    sandbox: options.SandboxName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a trial's stored program again, and say whether its verdict still holds.
+
+    Exit status: 0 it holds, 1 it does not, 2 wrong call, 3 any other error.
+    """
+    from evals import rejudging
+
+    with explained():
+        found = rejudging.replay(trial, task=task, sandbox=sandbox, fresh=fresh, progress=terminal.progress)
+    if as_json:
+        terminal.print_json(found)
+    else:
+        show_verdict(found.replayed)
+        terminal.say(
+            "\nThe verdict holds." if found.holds else f"\nThe verdict does NOT hold: {'; '.join(found.differences)}."
+        )
+    raise typer.Exit(0 if found.holds else 1)
+
+
+def show(
+    trial: options.TrialFolder,
+    full: Annotated[bool, typer.Option("--full", help="Include the prompts, and shorten nothing.")] = False,
+) -> None:
+    """Print a trial's transcript: roles, tool calls, patches, executions and the verdict."""
+    with explained():
+        spec = read_record(trial / SPEC, TrialSpec)
+        result = read_record(trial / RESULT, Result) if (trial / RESULT).exists() else None
+        try:
+            entries = entries_in(trial)
+        except msgspec.DecodeError as error:
+            raise BadFolder(f"{trial / EVENTS} is damaged: {error}") from error
+    typer.echo(
+        styled(f"{spec.task}: {spec.pipeline}, seed {spec.seed}{', SCRIPTED' if spec.scripted else ''}", bold=True)
+    )
+    for entry in entries:
+        typer.echo(f"\n{heading(entry)}" if entry.kind in (EntryKind.ROLE, EntryKind.RUN) else heading(entry))
+        body = entry.body.rstrip()
+        if body and (full or entry.kind is not EntryKind.ROLE):
+            typer.echo(styled(textwrap.indent(body if full else clip(body, 1500), "    | ", lambda line: True)))
+    if result:
+        show_result(result, trial, as_json=False)
+    else:
+        typer.echo("\nThis trial has not ended; `blindrepro resume` goes on with it.")
+
+
+def report(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Jobs, trials, or folders of either.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The folder to write in; by default the first DIR.")
+    ] = None,
+) -> None:
+    """Compare conditions: write RESULTS.md, trials.csv and report.html."""
+    from evals.report.writing import FILES, write_report
+
+    output = output or folders[0]
+    with explained():
+        written = write_report(folders, output)
+    for headline, detail in written.caveats:
+        typer.echo(terminal.styled(f"{headline} {detail}", "yellow"))
+    terminal.say(f"{written.summary}\n")
+    rows = [written.rates.header, *written.rates.rows]
+    terminal.table([[one_line(str(cell), 200) for cell in row[:4]] for row in rows])
+    terminal.say()
+    for name in FILES:
+        terminal.say(str(output / name))

@@ -1,0 +1,145 @@
+"""An asset's files, from where they come without a download: a local path, a git commit or an archive."""
+
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import tarfile
+import threading
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from exec import cache
+from exec.hiding import matcher
+from exec.sandbox import Progress
+from tasks.downloads import mirror
+from tasks.errors import FetchError, InvalidTask, PreparationError
+from tasks.manifest import is_inside
+
+_never_copied = matcher([".git", "__pycache__", ".env*", ".netrc", ".pypirc", ".ssh", ".aws"])
+NOT_SOURCE = {"pyvenv.cfg", "trial.json", "job.json"}
+"""A folder that holds one of these is a virtual environment, or our own output with the claim in it."""
+
+
+def files_of(source: Path, withheld: Collection[Path]) -> dict[str, Path]:
+    """Relative name to file. Links to files count as those files; links to folders are left out."""
+    if not source.exists():
+        raise InvalidTask(f"path: there is nothing at {source}")
+    if source.resolve() in withheld:
+        raise InvalidTask(f"path: {source} is the task's own folder or samples, which programs must not see")
+    if source.is_file():
+        return {source.name: source}
+    root, found, barred = source.resolve(), {}, {*withheld, cache.cache_root()}
+    for parent, folders, names in os.walk(root, onerror=_refuse):
+        here = Path(parent)
+        if here != root and (here in barred or NOT_SOURCE.intersection(names)):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not _never_copied(name)]
+        for file in (here / name for name in names if not _never_copied(name)):
+            if file.is_file() and file not in barred and not (file.is_symlink() and _leads_to(file, barred)):
+                found[file.relative_to(root).as_posix()] = file
+    return found
+
+
+def _leads_to(link: Path, barred: Collection[Path]) -> bool:
+    target = link.resolve()
+    return target in barred or target.is_relative_to(cache.cache_root() / "sealed") or _never_copied(target.name)
+
+
+def _refuse(error: OSError) -> None:
+    raise InvalidTask(f"path: cannot read {error.filename}: {error.strerror}")
+
+
+def check_out(address: str, commit: str, folder: Path, progress: Progress) -> None:
+    """The mirror may hold the repository, or a bundle of it, under the commit's name. Git checks the content."""
+    if (local := mirror()) and (local / commit).exists():
+        address = str(local / commit)
+    progress(f"fetching {address} at {commit[:8]}")
+    _git("init", "--quiet", cwd=folder)
+    _git("fetch", "--quiet", "--depth=1", "--", address, commit, cwd=folder)
+    _git("checkout", "--quiet", commit, cwd=folder)
+    cache.remove_tree(folder / ".git")
+    for link in [path for path in folder.rglob("*") if path.is_symlink()]:
+        if link.readlink().is_absolute() or not Path(os.path.realpath(link)).is_relative_to(folder):
+            link.unlink()
+
+
+def head_of(address: str) -> str:
+    """The commit at the tip of the repository's default branch."""
+    if not (listed := _git("ls-remote", "--", address, "HEAD", cwd=Path.cwd()).split()):
+        raise PreparationError(f"the repository {address} has no commit")
+    return listed[0]
+
+
+def _git(*arguments: str, cwd: Path) -> str:
+    # GIT_DIR and its kin, set inside a git hook, would turn these commands on the user's own repository.
+    inherited = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    # A daemon thread is dropped at exit with no `finally`. There git gets a group, so that its transport ends with it.
+    grouped = threading.current_thread().daemon
+    try:
+        git = subprocess.Popen(
+            ["git", "-c", "core.autocrlf=false", *arguments],
+            cwd=cwd,
+            env={**inherited, "GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=grouped,
+        )
+    except FileNotFoundError as error:
+        raise FetchError("a git asset needs git; install it") from error
+
+    @atexit.register
+    def stop() -> None:
+        if git.returncode is None:
+            with suppress(ProcessLookupError):
+                (os.killpg if grouped else os.kill)(git.pid, signal.SIGKILL)
+
+    with git:
+        try:
+            output, complaint = git.communicate()
+        finally:
+            stop()
+            atexit.unregister(stop)
+    if git.returncode:
+        raise FetchError(f"git {arguments[0]} failed; check the address and the commit.\n{complaint.strip()}")
+    return output
+
+
+ARCHIVE_SUFFIXES = (".whl", ".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+Member = tuple[str, Callable[[], IO[bytes] | None]]
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """An archive that keeps everything in one top folder loses that folder."""
+    try:
+        with _members(archive) as members:
+            if strays := [name for name, _ in members if not is_inside(name)]:
+                raise PreparationError(f"the archive holds the path {strays[0]!r}, which leaves its folder")
+            paths = [PurePosixPath(name).parts for name, _ in members]
+            skip = int(len({parts[0] for parts in paths}) == 1 and all(len(parts) > 1 for parts in paths))
+            for parts, (_, read) in zip(paths, members, strict=True):
+                target = folder.joinpath(*parts[skip:])
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if source := read():
+                    with source, target.open("wb") as copy:
+                        shutil.copyfileobj(source, copy)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        raise PreparationError(f"the file has the right hash, but is not a zip or tar archive: {error}") from error
+
+
+@contextmanager
+def _members(archive: Path) -> Iterator[list[Member]]:
+    if tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tar:
+            yield [(item.name, partial(tar.extractfile, item)) for item in tar if item.isfile()]
+    else:
+        with zipfile.ZipFile(archive) as zipped:
+            yield [(item.filename, partial(zipped.open, item)) for item in zipped.infolist() if not item.is_dir()]
