@@ -1,7 +1,7 @@
 """What a trial has spent, against its budget. It is summed from the events, so a resumed trial forgets nothing."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 from agent.events import CallFailed, Event, EventLog, Executed, Replied, Usage
@@ -31,13 +31,13 @@ class LimitReached(Exception):
 
 
 class Spending:
-    """What some events add up to. `step` is the kind of event that counts as a step."""
+    """What some events add up to."""
 
-    def __init__(self, events: Iterable[Event], step: type[Event] = Replied) -> None:
+    def __init__(self, events: Iterable[Event], is_step: Callable[[Event], bool] = lambda event: False) -> None:
         self.by_role: dict[str, Usage] = {}
         self.steps = 0
         self.executions = 0
-        self._step = step
+        self._is_step = is_step
         for event in events:
             self.count(event)
 
@@ -46,8 +46,7 @@ class Spending:
         return sum(self.by_role.values(), Usage())
 
     def count(self, event: Event) -> None:
-        if isinstance(event, self._step):
-            self.steps += 1
+        self.steps += self._is_step(event)
         if isinstance(event, Replied | CallFailed):
             self.by_role[event.role] = self.by_role.get(event.role, Usage()) + event.usage
         elif isinstance(event, Executed) and event.number:
@@ -57,8 +56,8 @@ class Spending:
 class Ledger(Spending):
     """Follows a log, and says what the budget still allows. Each `allow_` method raises LimitReached."""
 
-    def __init__(self, budget: Budget, log: EventLog, step: type[Event]) -> None:
-        super().__init__(log.earlier, step)
+    def __init__(self, budget: Budget, log: EventLog, is_step: Callable[[Event], bool]) -> None:
+        super().__init__(log.earlier, is_step)
         self.budget = budget
         self._log = log
         log.listeners.append(self.count)

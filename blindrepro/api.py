@@ -19,9 +19,9 @@ from evals.rejudging import verify_file
 from evals.trial_records import Result as Result
 from evals.trial_records import TrialSpec
 from exec.errors import SandboxError as SandboxError
+from exec.sandbox import quietly
 from tasks.errors import InvalidTask as InvalidTask
 from tasks.errors import PreparationError as PreparationError
-from tasks.preparation import quietly
 from tasks.task import Task as Task
 from tasks.task import catalog_names
 from tasks.task import load_task as load_task

@@ -45,13 +45,12 @@ _open: dict[str, _Open] = {}
 
 def _prepare(state: StudioState) -> dict[str, Any]:
     roles = roles_from(Config(), state.model or None, pipeline=state.pipeline)
-    spec = TrialSpec(task=state.task, player=roles, seed=state.seed)
+    spec = TrialSpec(task=state.task, player=roles, seed=state.seed, open_to_edits=True)
     instance = instance_for(spec)
     instance.require_reference_meets_claim()
     folder = new_folder(instance.task.name)
     with ExitStack() as resources:
         trial = resources.enter_context(Trial(instance, spec, folder))
-        trial.open_to_edits = True  # whoever uses Studio can edit the state between nodes
         context = resources.enter_context(roles.context(trial))
         _open[str(folder)] = _Open(trial, roles, context, resources.pop_all())
     return {**State().model_dump(mode="json"), "folder": str(folder), "verdict": None}

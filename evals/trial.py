@@ -37,17 +37,17 @@ from evals.records import (
 from evals.trial_records import Result, TrialSpec
 from exec import cache, cancellation
 from exec.errors import MachineError
-from exec.sandbox import PROGRAM, Job, Progress
+from exec.sandbox import PROGRAM, Job, Progress, quietly
 from tasks.clean_room import PREDICTIONS, Execution
 from tasks.errors import PreparationError
 from tasks.inputs import InputsCopy, workspace_key
 from tasks.instance import Instance
-from tasks.preparation import prepare, quietly
+from tasks.preparation import prepare
 from tasks.task import LOCK, load_task
 from verify.judge import judge
 from verify.predictions import Predictions
 from verify.rules import AgreementRule
-from verify.verdict import Evidence, Reason, Status, TaskError, Verdict
+from verify.verdict import Evidence, Status, TaskError, Verdict
 
 if TYPE_CHECKING:
     from agent.context import Operator
@@ -110,8 +110,6 @@ class Trial:
             spec, task=instance.task.address, task_hash=instance.digest, sandbox=self._room.sandbox.name
         )
         self.unfinished = self.folder / UNFINISHED
-        self.open_to_edits = False
-        """Someone could change the player's work from outside, as in LangGraph Studio."""
         self._job = self._room.job(self.folder / "workspace")
         self.refuse_exposure(self._job)
         self.unfinished.mkdir(parents=True, exist_ok=True)
@@ -122,7 +120,7 @@ class Trial:
             raise BadFolder(f"the trial in {folder} is still running in another process") from error
         write_record(self.folder / SPEC, self.spec)
         self.log = EventLog(self.folder / EVENTS, [self._keep_program, *listeners])
-        self.ledger = Ledger(spec.budget, self.log, spec.player.step)
+        self.ledger = Ledger(spec.budget, self.log, spec.player.is_step)
 
     def __enter__(self) -> Self:
         return self
@@ -184,9 +182,10 @@ class Trial:
             write_whole(kept, redacted(kept.read_bytes(), hidden))
         event = briefing.executed(execution, None)
         self.log.emit(replace(event, message=_redacted_text(event.message, hidden)))
-        verdict = judge(execution.submission, self.instance.sealed.key, Evidence.PROGRAM)
-        if verdict.reason is Reason.DISAGREES_WITH_REFERENCE and program == self.instance.sealed.reference:
-            raise PreparationError(f"reference.py does not agree with itself in every order: {verdict.message}")
+        sealed = self.instance.sealed
+        verdict = judge(execution.submission, sealed.key, Evidence.PROGRAM)
+        if verdict.reason and program == sealed.reference and sealed.key.reference_meets_claim():
+            raise PreparationError(f"reference.py does not agree with itself in every run: {verdict.message}")
         verdict = replace(verdict, message=_redacted_text(verdict.message, hidden))
         return self._record(verdict, submission.outcome, key.hex(), hashlib.sha256(program).hexdigest())
 
@@ -218,7 +217,7 @@ class Trial:
         if self._room.environment.installed:
             write_whole(self.folder / LOCK, self._room.environment.installed.encode())
         result = replace(
-            _result(self.spec, verdict, outcome, events, self.ledger, touched=self.open_to_edits or outcome.advised),
+            _result(self.spec, verdict, outcome, events, self.ledger),
             seconds=round(self.log.seconds, 3),
             has_reference=self.instance.sealed.reference is not None,
             lock=self.instance.lock,
@@ -235,14 +234,12 @@ class Trial:
 
 def error_result(spec: TrialSpec, task: str, message: str, events: list[Event]) -> Result:
     """The result of a trial that could not record its own, from the events that it left."""
-    return _result(spec, _error(task, message), AgentOutcome(ending=Ending.ERROR), events, Spending(events), False)
+    return _result(spec, _error(task, message), AgentOutcome(ending=Ending.ERROR), events, Spending(events))
 
 
-def _result(
-    spec: TrialSpec, verdict: Verdict, outcome: AgentOutcome, events: list[Event], spent: Spending, touched: bool
-) -> Result:
+def _result(spec: TrialSpec, verdict: Verdict, outcome: AgentOutcome, events: list[Event], spent: Spending) -> Result:
     """The one place where a verdict becomes blind."""
-    blind = spec.can_be_blind() and not touched and not any(isinstance(event, Advised) for event in events)
+    blind = spec.can_be_blind() and not outcome.advised and not any(isinstance(event, Advised) for event in events)
     return Result(
         **msgspec.structs.asdict(outcome),
         verdict=replace(verdict, blind=blind),

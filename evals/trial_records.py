@@ -22,6 +22,8 @@ class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
     budget: Budget = Budget()
     sandbox: str | None = None
     seed: int = 0
+    open_to_edits: bool = False
+    """Someone could change the player's work from outside, as in LangGraph Studio."""
 
     @property
     def pipeline(self) -> str:
@@ -37,7 +39,8 @@ class TrialSpec(msgspec.Struct, frozen=True, kw_only=True):
 
     def can_be_blind(self) -> bool:
         """Whether its player is isolated and its sandbox confines. Nothing else may decide this."""
-        return self.player.isolated and (self.sandbox is None or backends.is_confined(self.sandbox))
+        confined = self.sandbox is None or backends.is_confined(self.sandbox)
+        return self.player.isolated and confined and not self.open_to_edits
 
 
 class Result(AgentOutcome, frozen=True, kw_only=True):

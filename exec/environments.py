@@ -16,7 +16,7 @@ from pathlib import Path
 from exec import cache
 from exec.errors import SandboxError
 from exec.hiding import matcher
-from exec.sandbox import Environment, EnvironmentSpec, Progress
+from exec.sandbox import Environment, EnvironmentSpec, Progress, quietly
 
 _CONSTRAINTS, _INSTALLED = "constraints.txt", "installed.txt"
 
@@ -138,7 +138,7 @@ def build_failure(output: str) -> SandboxError:
     )
 
 
-def _uv(arguments: Sequence[str | Path], progress: Progress = lambda line: None) -> None:
+def _uv(arguments: Sequence[str | Path], progress: Progress = quietly) -> None:
     from uv import find_uv_bin
 
     variables = {**os.environ, **index_variables(), "UV_VENV_SEED": "0"}

@@ -10,6 +10,10 @@ Progress = Callable[[str], None]
 """Receives one line about slow work under way."""
 
 
+def quietly(line: str) -> None:
+    """The progress of a caller who wants none."""
+
+
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 600

@@ -13,7 +13,7 @@ import msgspec
 from exec import cache
 from exec.cache import digest_of
 from exec.hiding import matcher
-from exec.sandbox import Progress, Sandbox
+from exec.sandbox import Progress, Sandbox, quietly
 from tasks import downloads, sources
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import Asset
@@ -25,26 +25,37 @@ from verify.wording import first_few
 def public_assets(task: Task, progress: Progress) -> tuple[dict[str, Path], Secrets]:
     """What programs see, and the secrets that were kept out of it."""
     shown = {name: asset for name, asset in task.manifest.assets.items() if not asset.sealed}
-    listings, around = {}, list[Path]()
+    listings, around, roots = {}, list[Path](), task.local_assets
     for name, asset in shown.items():
         with _named(task, name):
             if asset.path:
                 listings[name] = _unhidden(asset, task.folder, _never_listed(task), progress)
             else:
                 listings[name] = files_in(lay_out(asset, base=task.folder, progress=progress))
-            if asset.git and (task.folder / asset.git).is_dir():  # its other tasks may not be committed yet
-                around += sources.files_of(task.folder / asset.git, ()).values()
+            if asset.git and name in roots:  # its other tasks may not be committed yet
+                around += sources.files_of(roots[name], ()).values()
     secrets = secrets_of(task, [*around, *(file for files in listings.values() for file in files.values())])
     folders = {}
     for name, files in listings.items():
-        kept = without_secrets(files, secrets, f"assets/{name}", progress)
+        kept = without_secrets(files, secrets, f"assets/{name}", progress, roots.get(name))
         with _named(task, name):
             folders[name] = copy_to_cache(kept, progress) if shown[name].path else _part_of(task, name, kept, progress)
     return folders, secrets
 
 
-def without_secrets(files: dict[str, Path], secrets: Secrets, seen_as: str, progress: Progress) -> dict[str, Path]:
-    reasons = {name: secrets.why_withheld(file) for name, file in sorted(files.items())}
+def without_secrets(
+    files: dict[str, Path], secrets: Secrets, seen_as: str, progress: Progress, root: Path | None = None
+) -> dict[str, Path]:
+    """`root` is where the asset lives on this machine. A secret there is one in every commit, too."""
+    outputs = tuple(name.removesuffix(file.name) for name, file in files.items() if sources.is_own_record(file))
+
+    def why_withheld(name: str) -> str | None:
+        if name.startswith(outputs):
+            return "part of a trial or a job"
+        at_home = secrets.files.get(Path(os.path.realpath(root / name))) if root else None
+        return secrets.why_withheld(files[name]) or at_home
+
+    reasons = {name: why_withheld(name) for name in sorted(files)}
     withheld = [f"{name} ({reason})" for name, reason in reasons.items() if reason]
     if withheld:
         progress(f"note: left out of {seen_as}: {first_few(withheld, len(withheld))}")
@@ -59,7 +70,8 @@ def copy_to_cache(files: dict[str, Path], progress: Progress, kind: str = "asset
         for name in sorted(files):
             shutil.copy(files[name], _room_for(folder / name))
 
-    return cache.entry(kind, digest_of(files), copy)
+    executable = sorted(name for name, file in files.items() if file.stat().st_mode & 0o100)
+    return cache.entry(kind, cache.key_of(digest_of(files), executable), copy)
 
 
 def whole_assets(task: Task, progress: Progress) -> dict[str, Path]:
@@ -126,8 +138,11 @@ def _named(task: Task, name: str) -> Iterator[None]:
 
 
 def _unhidden(asset: Asset, base: Path, withheld: Collection[Path], progress: Progress) -> dict[str, Path]:
-    whole, hidden = _local_files(asset, base, withheld), matcher(asset.hide)
-    for glob in _idle_globs(asset, whole):
+    links: list[str] = []
+    whole, hidden = _local_files(asset, base, withheld, links.append), matcher(asset.hide)
+    for link in (link for link in links if not hidden(link)):
+        progress(f"warning: {link} in {asset.path} is a link to a folder, so it is left out. Make it an asset")
+    for glob in _idle_globs(asset, [*whole, *links]):
         progress(f"warning: hide: {glob!r} matches no file that would be copied from {asset.path}")
     return {name: file for name, file in whole.items() if not hidden(name)}
 
@@ -154,8 +169,8 @@ def _never_listed(task: Task) -> set[Path]:
     return {task.folder, task.samples_source.resolve()}
 
 
-def _local_files(asset: Asset, base: Path, withheld: Collection[Path]) -> dict[str, Path]:
-    return sources.files_of(base / Path(asset.path).expanduser(), withheld) if asset.path else {}
+def _local_files(asset: Asset, base: Path, withheld: Collection[Path], on_link: Progress = quietly) -> dict[str, Path]:
+    return sources.files_of(base / Path(asset.path).expanduser(), withheld, on_link) if asset.path else {}
 
 
 def _fetch(asset: Asset, base: Path, folder: Path, hidden: Callable[[str], bool], progress: Progress) -> list[str]:

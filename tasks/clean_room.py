@@ -98,8 +98,8 @@ class CleanRoom:
 
 
 def runtime_key(sandbox: Sandbox, spec: EnvironmentSpec, built: Environment) -> str:
-    """The interpreter and every installed version. What an unconfined run made is never used for a confined one."""
-    return cache.key_of(sandbox.runtime(spec), built.image, sandbox.confined, built.installed, sorted(spec.hide))
+    """The sandbox, the interpreter and every installed version. What one sandbox made proves nothing in another."""
+    return cache.key_of(sandbox.runtime(spec), built.image, sandbox.name, built.installed, sorted(spec.hide))
 
 
 def _reopen(artifact: Path) -> None:

@@ -5,6 +5,7 @@ import heapq
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ import msgspec
 from exec import cache
 from exec.cache import sha256_of
 from tasks.errors import InvalidTask
+from verify.values import unpack
 
 INPUTS = "inputs.jsonl"
 FILES = "inputs"
@@ -122,16 +124,21 @@ def input_file(base: Path, column: str, cell: object) -> Path:
 
 
 def _parts(name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
-    first = values[0]
     if name:
         yield name, values
-    if isinstance(first, dict) and all(isinstance(value, dict) for value in values):
+    first = next(filter(None, values), None)
+    if isinstance(first, str) and first.lstrip().startswith(("[", "{")):  # as a CSV file holds a list
+        with suppress(ValueError):
+            values, first = list(map(unpack, values)), unpack(first)
+    if isinstance(first, dict):
         for key in first:
-            yield from _parts(f"{name}.{key}" if name else key, [value.get(key) for value in values])
-    elif isinstance(first, list) and all(isinstance(value, list) and value for value in values):
+            part = [value.get(key) if isinstance(value, dict) else None for value in values]
+            yield from _parts(f"{name}.{key}" if name else key, part)
+    elif isinstance(first, list):
         # A history has any length, and its last entry is the idle forecast.
-        for at in [*range(min(MOST_PARTS, *map(len, values))), -1]:
-            yield f"{name}[{at}]", [value[at] for value in values]
+        for at in [*range(min(MOST_PARTS, len(first))), -1]:
+            part = [value[at] if isinstance(value, list) and len(value) > max(at, 0) else None for value in values]
+            yield f"{name}[{at}]", part
 
 
 @dataclass

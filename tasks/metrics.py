@@ -62,7 +62,7 @@ class CustomMetric(Metric):
     folder: Path
     room: "CleanRoom | None" = None
     known_to_work: bool = False
-    """It has scored some predictions, so an exception is the fault of those that raise it."""
+    """It has scored some predictions, so where it fails, the predictions are at fault."""
 
     accepts = tuple(TypeName)
     low, high = -math.inf, math.inf
@@ -102,9 +102,9 @@ class CustomMetric(Metric):
             if not outcome.ok or not (directory / "scores.json").is_file():
                 raise self._failure(outcome.stop, outcome.output)
             scores = msgspec.json.decode((directory / "scores.json").read_bytes(), type=list[list[float | str | None]])
-        raised = [score for by_group in scores for score in by_group if isinstance(score, str)]
-        if raised and not self.known_to_work:
-            raise self._failure("it raised", raised[0])
+        failed = [score for by_group in scores for score in by_group if not isinstance(score, float)]
+        if failed and not self.known_to_work:
+            raise self._failure("it raised" if failed[0] else "it gave no number", failed[0] or "")
         return [mean([score if isinstance(score, float) else math.nan for score in by_group]) for by_group in scores]
 
     def _failure(self, how: str, output: str) -> PreparationError:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from exec import backends
 from exec.cache import scratch_directory
-from exec.sandbox import Progress, Sandbox
+from exec.sandbox import Progress, Sandbox, quietly
 from tasks import assets, soundness
 from tasks.clean_room import CleanRoom, runtime_key
 from tasks.inputs import Inputs
@@ -18,10 +18,6 @@ from tasks.sample_store import GOLD, stored_samples, task_digest
 from tasks.task import Task
 from verify.gold import Gold
 from verify.judge import AnswerKey
-
-
-def quietly(line: str) -> None:
-    """The progress of a caller who wants none."""
 
 
 def prepare(task: Task, sandbox: str | None = None, progress: Progress = quietly) -> Instance:

@@ -95,8 +95,9 @@ def refuse_idle(task: Task, key: AnswerKey, inputs: Inputs, depends_on: str) -> 
         from verify.forgeries import plain_forgeries
         from verify.idle import why_unsound
 
-        if key.reference:
-            key.measure(key.reference)  # an exception here is the task's own fault
+        if key.reference and key.measure(key.reference) is None:
+            why = key.gold.metric.undefined_because
+            raise PreparationError(f"{task.name} is not sound: {key.claim.metric} gives reference.py no value: {why}")
         lenient = trusting(key)
         works = bool(key.reference) or any(map(math.isfinite, lenient.measure_all(plain_forgeries(key).values())))
         (folder / "proof.json").write_bytes(msgspec.json.encode(_Proof(why_unsound(lenient, inputs.columns()), works)))

@@ -16,18 +16,22 @@ from typing import IO
 
 from exec import cache
 from exec.hiding import matcher
-from exec.sandbox import Progress
+from exec.sandbox import Progress, quietly
 from tasks.downloads import mirror
 from tasks.errors import FetchError, InvalidTask, PreparationError
 from tasks.manifest import is_inside
 
 _never_copied = matcher([".git", "__pycache__", ".env*", ".netrc", ".pypirc", ".ssh", ".aws"])
-NOT_SOURCE = {"pyvenv.cfg", "trial.json", "job.json"}
-"""A folder that holds one of these is a virtual environment, or our own output with the claim in it."""
+_OWN_RECORDS = {"trial.json": b'"player"', "job.json": b'"plan_hash"'}
 
 
-def files_of(source: Path, withheld: Collection[Path]) -> dict[str, Path]:
-    """Relative name to file. Links to files count as those files; links to folders are left out."""
+def is_own_record(file: Path) -> bool:
+    """Whether it marks the folder of a trial or a job, which holds the claim and often a right program."""
+    return file.name in _OWN_RECORDS and file.is_file() and _OWN_RECORDS[file.name] in file.read_bytes()
+
+
+def files_of(source: Path, withheld: Collection[Path], on_link: Progress = quietly) -> dict[str, Path]:
+    """Relative name to file. Links to files count as those files; links to folders are named and left out."""
     if not source.exists():
         raise InvalidTask(f"path: there is nothing at {source}")
     if source.resolve() in withheld:
@@ -37,10 +41,13 @@ def files_of(source: Path, withheld: Collection[Path]) -> dict[str, Path]:
     root, found, barred = source.resolve(), {}, {*withheld, cache.cache_root()}
     for parent, folders, names in os.walk(root, onerror=_refuse):
         here = Path(parent)
-        if here != root and (here in barred or NOT_SOURCE.intersection(names)):
+        not_source = "pyvenv.cfg" in names or any(is_own_record(here / name) for name in _OWN_RECORDS)
+        if here != root and (here in barred or not_source):
             folders.clear()
             continue
         folders[:] = [name for name in folders if not _never_copied(name)]
+        for link in filter(Path.is_symlink, map(here.joinpath, folders)):
+            on_link(link.relative_to(root).as_posix())
         for file in (here / name for name in names if not _never_copied(name)):
             if file.is_file() and file not in barred and not (file.is_symlink() and _leads_to(file, barred)):
                 found[file.relative_to(root).as_posix()] = file

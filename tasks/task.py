@@ -63,15 +63,18 @@ class Task:
 
     @property
     def own_files(self) -> list[Path]:
-        """What the task is made of, besides its assets. Each is a secret."""
-        named = [self.folder / MANIFEST, self.reference, self.samples_source, self.metric_file]
+        """What the task is made of, besides its assets and its metric, which may be the repository's own code."""
+        named = [self.folder / MANIFEST, self.reference, self.samples_source]
         return [*filter(None, named), *self.programs("honest"), *self.programs("traps")]
 
     @property
     def local_assets(self) -> dict[str, Path]:
-        """Where each asset that is a path on this machine leads."""
-        paths = {name: asset.path for name, asset in self.manifest.assets.items() if asset.path}
-        return {name: Path(os.path.realpath(self.folder / Path(path).expanduser())) for name, path in paths.items()}
+        """Where each asset that is a path or a repository on this machine leads."""
+        return {
+            name: Path(os.path.realpath(self.folder / Path(asset.path or asset.git or "").expanduser()))
+            for name, asset in self.manifest.assets.items()
+            if asset.path or (asset.git and (self.folder / asset.git).is_dir())
+        }
 
     @property
     def secrets(self) -> set[Path]:

@@ -69,3 +69,15 @@ def test_first_example_runs(tmp_path, page, language, said):
     assert said in subprocess.check_output(
         [*runner, blocks(f"docs/{page}.md", language)[0]], cwd=tmp_path, env=variables, text=True
     )
+
+
+def test_each_promise_of_the_trust_page_names_tests_that_exist():
+    table = (
+        (ROOT / "docs" / "trust.md").read_text().partition("| Promise | Test |\n|---|---|\n")[2].partition("\n\n")[0]
+    )
+    named = [re.findall(r"`(test_\w+)`", row) for row in table.splitlines()]
+    written = {
+        name for file in (ROOT / "tests").rglob("test_*.py") for name in re.findall(r"def (\w+)", file.read_text())
+    }
+    assert len(named) > 10 and all(named)
+    assert {name for row in named for name in row} <= written

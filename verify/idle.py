@@ -24,6 +24,7 @@ from verify.wording import show
 MOST_TRIED = 2048
 MOST_TUNED = 4
 ZOOMS = 10
+MOST_UNFIT = 0.1
 _STEPS = np.geomspace(1e-3, 1e6, 10)
 
 
@@ -76,11 +77,25 @@ def _answers(
     constants = kind.constants(len(key.gold), like, key.rule if key.reference else None)
     answers = [_Answer(_constant_words(kind, array), array, kind.continuous) for array in constants]
     for name, column in inputs.items():
-        with suppress(InvalidValues):
-            answers.append(_Answer(f"a copy of the input {show(name)}", type_of(kind.shape).parse(column)))
+        if (copy := _copy_of(column, kind, like)) is not None:
+            answers.append(_Answer(f"a copy of the input {show(name)}", copy))
     for answer in answers:
         if key.reference is None or like is None or _agrees(answer.array, like, kind.shape, key):
             yield answer
+
+
+def _copy_of(column: list[Any], kind: PredictionType, like: Array | None) -> Array | None:
+    """A number is repeated to fill a vector. A few cells that do not fit, such as nulls, are taken to be right."""
+    if kind.shape.length:
+        column = [[cell] * kind.shape.length if isinstance(cell, int | float) else cell for cell in column]
+    with suppress(InvalidValues):
+        try:
+            return kind.parse(column)
+        except InvalidValues as invalid:
+            if like is not None and len(invalid.faults) <= len(column) * MOST_UNFIT:
+                right = dict(zip(invalid.faults, kind.decode(like[list(invalid.faults)]), strict=True))
+                return kind.parse([right.get(at, cell) for at, cell in enumerate(column)])
+    return None
 
 
 def _tuned(program: _Program, field: str, key: AnswerKey) -> _Program | None:

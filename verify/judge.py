@@ -38,6 +38,10 @@ class AnswerKey:
         value = self.measure(predictions)
         return value is not None and within_tolerance(value, self.claim)
 
+    def reference_meets_claim(self) -> bool:
+        """True, too, where there is no reference."""
+        return self.reference is None or self.meets_claim(self.reference)
+
 
 def check_rules(metric: Metric, claim: Claim, shape: Shape, rule: AgreementRule) -> None:
     """Raise BrokenTask, naming the key, for rules that no submission could pass or none could fail."""
@@ -96,7 +100,7 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
     if key.rule.allows(different, samples):
         message = f"{passed}, and {samples - different:,} {of_all} match the reference run."
         return verdict(None, message, gates=3, value=value, share=share)
-    if not key.meets_claim(reference):
+    if not key.reference_meets_claim():
         # A submission that reaches the claim is not blamed for differing from a reference that does not.
         own = f"{claim.metric} {key.measure(reference)}"
         raise BrokenTask(f"reference.py gives {own}, not the claimed value. Mend it or the claim.")
@@ -106,7 +110,7 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
 
 
 def _doubt_of_the_claim(submission: Predictions, key: AnswerKey) -> str:
-    if key.reference and submission.agrees_with(key.reference, key.rule) and not key.meets_claim(key.reference):
+    if key.reference and submission.agrees_with(key.reference, key.rule) and not key.reference_meets_claim():
         return (
             " The predictions match the reference run, which misses the claim too: the claim or the task is at fault."
         )

@@ -22,13 +22,13 @@ from evals.checks.report import (
 )
 from exec import cancellation
 from exec.errors import MachineError
-from exec.sandbox import Progress
+from exec.sandbox import Progress, quietly
 from tasks import soundness
 from tasks.errors import InvalidTask
 from tasks.instance import Instance
 from tasks.leaks.scan import scan
 from tasks.manifest import CATALOG
-from tasks.preparation import assemble, quietly
+from tasks.preparation import assemble
 from tasks.task import LOCK, MANIFEST, Task, load_task
 from verify.forgeries import forgeries
 from verify.judge import judge

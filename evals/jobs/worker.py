@@ -20,9 +20,9 @@ from evals.trial_records import Result
 from exec import cancellation
 from exec.cancellation import Cancelled
 from exec.errors import CallError, MachineError
-from exec.sandbox import Progress
+from exec.sandbox import Progress, quietly
 from tasks.instance import Instance
-from tasks.preparation import prepare, quietly
+from tasks.preparation import prepare
 from verify.verdict import Status, TaskError
 
 TRACEBACK = "traceback.txt"

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from agent.events import ToolUsed
+from agent.events import Event, ToolUsed
 from agent.settings import BadSettings, Budget
 from evals.players.player import Label, Player
 from tasks.task import Task
@@ -20,11 +20,14 @@ class Client(msgspec.Struct, Player, frozen=True, kw_only=True, tag_field="kind"
     scripted: bool = False
 
     metered = False
-    step = ToolUsed  # we may not see the model's replies
 
     @property
     def label(self) -> Label:
         return Label(self.door, self.name, self.scripted)
+
+    def is_step(self, event: Event) -> bool:
+        """We may not see the model's replies, so a step is a tool call. Submitting is free."""
+        return isinstance(event, ToolUsed) and event.tool != "submit"
 
     def check(self, task: Task, budget: Budget) -> None:
         raise BadSettings(f"this trial was played through {self.door}, and only that client could go on with it")

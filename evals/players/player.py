@@ -70,8 +70,6 @@ class Player:
     """It works for its program, so it is not started on a task that the reference itself fails."""
     metered: ClassVar[bool] = True
     """Whatever it spends is in the trial's events, as it happens."""
-    step: ClassVar[type[Event]] = Replied
-    """What counts against the budget's steps."""
 
     @classmethod
     def from_pipeline(cls, name: str, parts: list[str], models: Sequence["Roles"]) -> Sequence[Self]:
@@ -81,6 +79,10 @@ class Player:
     @property
     def label(self) -> Label:
         raise NotImplementedError
+
+    def is_step(self, event: Event) -> bool:
+        """Whether it counts against the budget's steps."""
+        return isinstance(event, Replied)
 
     def check(self, task: Task, budget: Budget) -> None:
         """Raise BadSettings, before anything is spent, if it could not play this task here."""

@@ -19,7 +19,7 @@ from evals.records import RESULT
 from evals.servers.inspect_tools import FOLDER, LIVE, LiveSample, SampleCalls, as_tool, live, tools
 from evals.servers.session import Session, Submit, TrialOptions, by_name, in_thread
 from exec.backends import NAMES
-from tasks.preparation import quietly
+from exec.sandbox import quietly
 from tasks.task import Task, load_task
 from verify.verdict import Status
 

@@ -7,13 +7,13 @@ from pathlib import Path, PurePosixPath
 from msgspec.structs import replace
 
 from exec.cache import sha256_of
+from exec.sandbox import quietly
 from tasks.assets import whole_asset
 from tasks.drafting.request import DraftRequest
 from tasks.inputs import FILES
 from tasks.instance import Instance
 from tasks.leaks.findings import ASSETS, ENVIRONMENT, Leak
 from tasks.manifest import Manifest
-from tasks.preparation import quietly
 
 _CODE = (".py", ".so")
 _WEIGHTS = (".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pkl", ".joblib", ".zip", ".tar")
@@ -42,8 +42,7 @@ def fix_leaks(instance: Instance, leaks: list[Leak], request: DraftRequest, tell
 def _originals(instance: Instance, request: DraftRequest) -> dict[str, str]:
     """The files that the task's own were copied from. Their names keep them hidden once they differ from the copies."""
     task, found = instance.task, {}
-    metric = Path(request.metric.rpartition(":")[0]) if task.metric_file else None
-    originals = {"samples": request.samples, "reference": request.reference, "metric": metric}
+    originals = {"samples": request.samples, "reference": request.reference}
     for name, asset in task.manifest.assets.items():
         root = (task.folder / (asset.path or asset.git or "")).resolve()
         for what, file in originals.items():

@@ -50,4 +50,5 @@ def test_graph_in_langgraph_json_plays_a_whole_trial(toy, tmp_path, endpoint, mo
     endpoint.script(writes(CRASHES), patches('"y"', '"x"'))
     state = graph.invoke({"task": str(toy), "pipeline": "solo-repair", "model": "m"})
     assert (state["verdict"]["status"], state["verdict"]["blind"]) == ("verified", False)
+    assert json.loads((Path(state["folder"]) / "trial.json").read_text())["open_to_edits"]  # so a resume knows it too
     assert {"navigator", "reproducer", "critic", "reviewer", "repair"} <= set(graph.get_graph().nodes)

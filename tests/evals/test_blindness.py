@@ -4,9 +4,16 @@ import re
 
 import pytest
 
+import blindrepro
+from evals.players import AgentCommand, Client
+from evals.players.player import Submission
+from evals.trial import Trial
+from evals.trial_records import TrialSpec
+from tasks.preparation import prepare
+from tasks.task import load_task
 from tests.endpoint import call, chat, finish, patches, writes
 from tests.exec.backends import sandbox  # noqa: F401
-from tests.toy import CRASHES, GOLD, HONEST, WRONG, make_task
+from tests.toy import CRASHES, GOLD, HONEST, PREDICTED, WRONG, make_task
 
 pytestmark = pytest.mark.slow
 TALKATIVE = CRASHES.replace("with open", "print(open('inputs.jsonl').read(300), set('abcdefgh'), __file__)\nwith open")
@@ -77,3 +84,22 @@ def test_tools_do_not_follow_links_out_of_the_workspace(trial, endpoint, toy):
     assert all("outside the workspace" in answer or "through a link" in answer for answer in answers[1:-1])
     assert b"row-1" not in endpoint.bodies[-1]
     assert (toy / "samples.csv").read_bytes() == before
+
+
+def test_blind_is_true_only_where_it_is_enforced(trial, toy, tmp_path):
+    (tmp_path / "file.csv").write_text("id,prediction\n" + "".join(f"row-{x},{y}\n" for x, y in PREDICTED.items()))
+    instance, program = prepare(load_task(toy)), toy / "reference.py"
+
+    def played_by(player):
+        with Trial(instance, TrialSpec(task=str(toy), player=player), tmp_path / player.label.pipeline) as opened:
+            return opened.conclude(Submission(HONEST.encode())).verdict
+
+    blind = [trial(writes(HONEST)).verdict, blindrepro.run_trial(toy, program=program, output=tmp_path / "a").verdict]
+    others = [
+        trial(writes(HONEST), sandbox="none").verdict,
+        blindrepro.run_trial(toy, program=program, sandbox="none", output=tmp_path / "b").verdict,
+        blindrepro.verify_predictions(toy, tmp_path / "file.csv"),
+        *map(played_by, (AgentCommand(command="true"), Client(door="mcp"), Client(door="inspect"))),
+    ]
+    assert {verdict.status for verdict in (*blind, *others)} == {"verified"}
+    assert [verdict.blind for verdict in (*blind, *others)] == [True] * 2 + [False] * 6

@@ -178,7 +178,8 @@ def test_lessons_reach_other_tasks_and_never_their_own(trial, tmp_path):
 def test_lesson_is_the_same_whatever_the_verdict(trial, tmp_path):
     stored = []
     for value in (0.8, 0.6):
-        task = make_task(tmp_path / f"task{value}", claim={"metric": "accuracy", "value": value, "tolerance": 0.001})
+        claim = {"metric": "accuracy", "value": value, "tolerance": 0.001}
+        task = make_task(tmp_path / f"task{value}", claim=claim, reference=None)
         result = trial(writes(CRASHES), FIX, task=task, pipeline="solo-repair", lessons=str(tmp_path / f"kept{value}"))
         stored.append(
             (result.verdict.status, [json.loads(f.read_text()) for f in (tmp_path / f"kept{value}").iterdir()])

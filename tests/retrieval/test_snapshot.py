@@ -11,10 +11,12 @@ from retrieval.index import Index
 
 FILES = {f"{name}.py": f"def {name}():\n    return shared\n" for name in ("alpha", "beta", "gamma")}
 OPEN = """
-import sys
+import os, sys
 from pathlib import Path
 from retrieval.index import Index
-print(len(Index.open({"": Path(sys.argv[1])}, Path(sys.argv[2])).search("shared")), "bm25s" in sys.modules)
+saved, fsync = [], os.fsync
+os.fsync = lambda file: saved.append(fsync(file))
+print(len(Index.open({"": Path(sys.argv[1])}, Path(sys.argv[2])).search("shared")), bool(saved))
 """
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,31 @@ def test_a_copy_of_a_hidden_file_refuses_the_task_unless_it_is_waived(tmp_path):
         prepare(task("plain"))
     waiver = {"path": "assets/code/solution_copy.py", "leak": "secret", "reason": "programs need it"}
     assert prepare(task("waived", waivers=[waiver])).sealed.key.reference
+
+
+def test_a_reference_stays_secret_in_an_old_commit_once_it_is_edited(repository):
+    first = repository("a", "tasks/a")
+    (first / "reference.py").write_text(HONEST + "# improved\n")
+    assert "ref_a.py" not in visible(repository("b", "tasks/b"), "repo")
+
+
+def test_a_committed_trial_is_left_out_and_another_tools_record_is_not(tmp_path):
+    (root := tmp_path / "repo").mkdir()
+    (root / "rule.py").write_text(RULE)
+    (root / "checkpoint").mkdir()
+    (root / "checkpoint" / "trial.json").write_text('{"trial_id": 3}')
+    shutil.copytree(Path(__file__).parents[1] / "formats" / "trial-1", root / "runs" / "old")
+    commit(root)
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root, text=True).strip()
+    for name, asset in {"git": {"git": str(root), "commit": head}, "path": {"path": str(root)}}.items():
+        assert visible(make_task(tmp_path / name, assets={"code": asset})) == ["checkpoint/trial.json", "rule.py"]
+
+
+def test_a_link_to_a_folder_is_named_and_a_changed_mode_is_seen(toy, tmp_path):
+    (toy / "code" / "weights").symlink_to(tmp_path, target_is_directory=True)
+    said = []
+    before = assemble(load_task(toy), progress=said.append).public.room.assets["code"] / "rule.py"
+    (toy / "code" / "rule.py").chmod(0o755)
+    after = assemble(load_task(toy)).public.room.assets["code"] / "rule.py"
+    assert "weights in code is a link to a folder" in "".join(said)
+    assert [bool(file.stat().st_mode & 0o100) for file in (before, after)] == [False, True]

@@ -7,7 +7,8 @@ import pytest
 
 import blindrepro
 from tasks.errors import PreparationError
-from tasks.preparation import prepare
+from tasks.preparation import assemble, prepare
+from tasks.soundness import prove
 from tasks.task import load_task
 from tests.endpoint import writes
 from tests.toy import GOLD, HONEST, PREDICTED, WRONG, make_task
@@ -68,6 +69,29 @@ def test_a_copy_of_an_input_refuses_the_task_for_every_way_of_judging(tmp_path):
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.parametrize(
+    ("cell", "length"),
+    [(lambda x: None if x == 1100 else x, None), (lambda x: f"[{x - 2}, {x}]", None), (lambda x: [7, x], 3)],
+    ids=["with a null", "a list as text", "repeated to a vector"],
+)
+def test_ordinary_copies_of_an_input_refuse_the_task(tmp_path, cell, length):
+    def shaped(value):
+        return [value] * length if length else value
+
+    answers = {str(cell(x)): shaped(x + x % 5 / 100) for x in GOLD}
+    task = make_task(
+        tmp_path / "echo",
+        reference=predicting(f'{answers}[str(sample["x"])]'),
+        claim={"metric": "rmse", "value": 7.0123, "tolerance": 0.1},
+        samples={"file": "samples.jsonl", "inputs": ["x"], "gold": "y"},
+        prediction={"type": "vector", "length": length} if length else {"type": "number"},
+    )
+    rows = ({"x": cell(x), "y": shaped(x + (7 if x % 2 else -7))} for x in GOLD)
+    (task / "samples.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with pytest.raises(PreparationError, match="only gives a copy of the input"):
+        prove(assemble(load_task(task)), print)
+
+
 def test_a_constant_file_is_not_verified_by_the_metric_alone(tmp_path):
     task = make_task(tmp_path / "task", claim={"metric": "accuracy", "value": 0.65, "tolerance": 0.2})
     for name, labels in {"constant": dict.fromkeys(GOLD, "low"), "honest": PREDICTED}.items():
@@ -89,7 +113,8 @@ def test_a_reference_that_depends_on_its_batch_is_an_error(tmp_path):
         prepare(load_task(task))
 
 
-def test_a_reference_that_was_stable_by_luck_is_not_rejected_for_differing_from_itself(judged, tmp_path):
+@pytest.mark.parametrize("moved", [(1005, 1006), (1006,)], ids=["same score", "another score"])
+def test_a_reference_that_was_stable_by_luck_is_not_rejected_for_differing_from_itself(judged, tmp_path, moved):
     """It answers in one way for the two orders of the proof, and in another for any other."""
     from tasks.inputs import seeded_key
 
@@ -97,7 +122,7 @@ def test_a_reference_that_was_stable_by_luck_is_not_rejected_for_differing_from_
     firsts = [min(inputs.draw(key).ids) for key in (seeded_key(0, "reference"), seeded_key(1, "check"))]
     lucky = f'json.loads(next(open("inputs.jsonl")))["id"] in {firsts}'
     source = HONEST.replace(
-        'classify(sample["x"])', f'classify(sample["x"] + 200 * (sample["x"] in (1005, 1006) and not {lucky}))'
+        'classify(sample["x"])', f'classify(sample["x"] + 200 * (sample["x"] in {moved} and not {lucky}))'
     )
     verdict = judged(make_task(tmp_path / "task", reference=source), source).verdict
     assert (verdict.status, "does not agree with itself" in verdict.message) == ("error", True)
@@ -149,9 +174,15 @@ class TestCustomMetrics:
         assert (verdict.status, "no good" in verdict.message) == ("error", True)
 
     @pytest.mark.parametrize("result", ["None", "float('nan')", "1 / 0"])
-    def test_it_may_be_undefined(self, judged, tmp_path, result):
-        task = self.task(tmp_path / "task", f"def score(gold, predictions):\n    return {result}\n", reference=None)
-        assert judged(task, self.SOFT).verdict.reason == "undefined_metric"
+    def test_it_may_be_undefined_but_not_always(self, judged, tmp_path, result):
+        sometimes = f"def score(gold, predictions):\n    return {result} if 0.8 in predictions else 7\n"
+        assert (
+            judged(self.task(tmp_path / "a", sometimes, reference=None), self.SOFT).verdict.reason == "undefined_metric"
+        )
+        always = f"def score(gold, predictions):\n    return {result}\n"
+        assert judged(self.task(tmp_path / "b", always, reference=None), self.SOFT).verdict.status == "error"
+        with pytest.raises(PreparationError, match="gave no number"):
+            prepare(load_task(self.task(tmp_path / "c", always)))
 
     def test_a_constant_is_searched_for_under_it_too(self, tmp_path):
         """A constant of 0.5 has a log loss of 0.693, and every other one has more."""

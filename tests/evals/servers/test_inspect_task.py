@@ -79,7 +79,7 @@ def test_the_verifier_scores_each_sample_and_the_log_never_holds_the_claim(tmp_p
     }
     named_task(tmp_path, "t-honest")
     named_task(tmp_path, "t-wrong")
-    broken = named_task(tmp_path, "t-broken", claim=CLAIM | {"metric": "metric.py:score"})
+    broken = named_task(tmp_path, "t-broken", claim=CLAIM | {"metric": "metric.py:score"}, reference=None)
     (broken / "metric.py").write_text("def score(gold, predictions):\n    raise RuntimeError\n")
     log = scripted_eval(tmp_path, {name: [*calls, ("submit", {})] for name, calls in scripts.items()})
 
