@@ -39,6 +39,10 @@ assets:
       t10k-labels-idx1-ubyte.gz: f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6
     sealed: true
 limits: {seconds: 240, memory_mb: 4096}
+waivers:
+  - path: assets/code/PKG-INFO
+    leak: secret
+    reason: A source archive holds its description twice. It gives no result, and is hidden only as part of a folder.
 about:
   summary: Clean accuracy of an adversarially trained LeNet, from a library that no longer imports
   domain: vision
