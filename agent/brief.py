@@ -18,10 +18,20 @@ class Brief:
     packages: tuple[str, ...]
     seconds: float
     memory_mb: int
+    has_examples: bool = False
+    """The task publishes some of the predictions that are to be reproduced."""
+
+
+class ExampleMatch(BaseModel, frozen=True):
+    matched: int
+    total: int
+    enough: bool
+    text: str
+    """The count, and a few that the program misses."""
 
 
 class Feedback(BaseModel, frozen=True):
-    """What came of a clean-room execution: its output and the contract gate."""
+    """What came of a clean-room execution: its output, the contract gate and any published examples."""
 
     number: int
     samples: int
@@ -35,6 +45,8 @@ class Feedback(BaseModel, frozen=True):
     agreement: dict[int, float] = {}
     """The share of predictions that match each earlier execution of this trial, by its number."""
 
+    examples: ExampleMatch | None = None
+
     @property
     def passed(self) -> bool:
-        return self.reason is None
+        return self.reason is None and (self.examples is None or self.examples.enough)

@@ -125,6 +125,8 @@ class Executed(Happening, frozen=True, kw_only=True):
     message: str
     output: str
     seconds: float
+    examples: tuple[int, int] | None = None
+    """How many of a drift instance's examples it matched, and how many there are."""
 
 
 class Classified(Happening, frozen=True, kw_only=True):

@@ -148,15 +148,22 @@ _BY_REASON = {
     "missing_ids": (Family.CONTRACT, "Skip no input, and mind the last, smaller batch."),
     "invalid_prediction": (Family.CONTRACT, "Give each prediction the form that the brief asks for."),
 }
+_MISSES_EXAMPLES = (
+    "It runs, but does not yet do what the authors' run did. Study how it differs from all the examples, and test "
+    "your ideas in scratch files before you patch. Keep what brings it closer, even if the count is not yet up."
+)
 _EXCEPTION = re.compile(
     r"^(?:\w+\.)*(\w*(?:Error|Exception|gaierror|Fail|Argument|NoSuchFile)\b.*)", re.MULTILINE | re.DOTALL
 )
 
 
 def classify(feedback: Feedback) -> Failure | None:
-    """None where the contract was met: only a reader can find a semantic failure."""
+    """None where it passed. Without examples, only a reader can find a semantic failure."""
     if feedback.reason is None:
-        return None
+        if feedback.examples is None or feedback.examples.enough:
+            return None
+        summary = feedback.examples.text.partition("\n")[0]
+        return Failure(family=Family.SEMANTIC, kind="misses_examples", summary=summary, advice=_MISSES_EXAMPLES)
     family, advice = _BY_REASON[feedback.reason]
     traceback = feedback.output.rpartition("Traceback (most recent call last):")[2]
     if feedback.reason == "program_failed" and (raised := _EXCEPTION.search(traceback)):

@@ -45,6 +45,13 @@ class Loop(Generic[N]):
             self.emit(Notice(text=f"the {self.role} handed on no note", warning=True))
         return note
 
+    def run_once(self, system: str, prompt: str) -> None:
+        """One reply, with no `finish`: the model never hears what came of its calls."""
+        self.emit(RoleStarted(role=self.role, system=system, prompt=prompt))
+        schemas = tuple(tool.tool_schema() for tool in self.tools)
+        self._carry_out(self._ask(Conversation(self.role, system, prompt, schemas)).calls)
+        self.emit(RoleEnded(role=self.role, note=None))
+
     def _converse(self, conversation: Conversation) -> N | None:
         idle = 0
         for role_steps_left in reversed(range(self.ledger.budget.role_steps)):

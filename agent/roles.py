@@ -8,10 +8,10 @@ from agent.context import AgentContext
 from agent.events import Classified, Notice
 from agent.failures import Failure, Family, classify
 from agent.loop import Loop, N
-from agent.settings import Role
+from agent.settings import Pipeline, Role
 from agent.state import Audit, Candidate, Finding, NavigatorReport, RepairAttempt, Review, State, WriterReport
 from agent.text import excerpt, render
-from agent.tools import READING, TOOLS, show_hits
+from agent.tools import READING, TOOLS, WriteProgram, show_hits
 from agent.workspace import Workspace
 from retrieval.results import SearchUnavailable
 from retrieval.words import from_failure
@@ -31,6 +31,12 @@ def reproducer(state: State, context: AgentContext) -> None:
         state.candidates.append(Candidate())
     context.workspace.start_turn(state.candidate.source, may_write=True)
     lessons = context.lessons.about(context.brief.statement) if context.lessons else []
+    if context.settings.pipeline is Pipeline.BRIEF_ONLY:
+        loop = context.loop(Role.REPRODUCER, (WriteProgram,), WriterReport)
+        loop.run_once(render("brief", brief=context.brief), render("brief_only", lessons=lessons))
+        state.candidate.source = context.workspace.source
+        state.candidate.report = WriterReport(summary="", done=bool(context.workspace.source), doubts=[])
+        return
     _write(Role.REPRODUCER, state, context, lessons=lessons, of=context.settings.candidates)
 
 
@@ -61,7 +67,7 @@ def execute(state: State, context: AgentContext) -> None:
 
 
 def reviewer(state: State, context: AgentContext) -> None:
-    """It can find fault with a run that met the contract, but cannot accept one that did not."""
+    """It can find fault with a run that passed, but cannot accept one that did not."""
     candidate = state.candidate
     context.workspace.start_turn(candidate.source, may_write=False)
     review = _turn(context.loop(Role.REVIEWER, READING, Review), state, context)
@@ -124,8 +130,8 @@ def _write(role: Role, state: State, context: AgentContext, **values: object) ->
 
 
 def _turn(loop: Loop[N], state: State, context: AgentContext, **values: object) -> N | None:
-    system = render("system", brief=context.brief)
-    return loop.run(system, render(loop.role, state=state, steps=context.ledger.budget.role_steps, **values))
+    system, steps = render("system", brief=context.brief), context.ledger.budget.role_steps
+    return loop.run(system, render(loop.role, brief=context.brief, state=state, steps=steps, **values))
 
 
 def _record(candidate: Candidate, context: AgentContext, failure: Failure | None) -> None:

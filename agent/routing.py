@@ -37,7 +37,7 @@ def _examination(candidate: Candidate, settings: Settings) -> Step | None:
         return Role.CRITIC
     if candidate.feedback is None:
         objected = candidate.failure is not None and settings.has(Role.REPAIR)
-        alone = settings.pipeline is Pipeline.SOLO and settings.candidates == 1
+        alone = settings.pipeline in (Pipeline.SOLO, Pipeline.BRIEF_ONLY) and settings.candidates == 1
         return None if objected or alone or candidate.abandoned else "execute"
     suspect = bool(candidate.feedback.signals) or _stuck(candidate)
     return Role.REVIEWER if not candidate.reviewed and _wanted(Role.REVIEWER, settings, suspect) else None
@@ -49,15 +49,16 @@ def _wanted(role: Role, settings: Settings, evidence: bool) -> bool:
 
 
 def _stuck(candidate: Candidate) -> bool:
-    """There is no program, or a repair did not get it through the contract."""
+    """There is no program, or a repair did not get it to pass."""
     return candidate.failed and (not candidate.source or any(attempt.executed for attempt in candidate.attempts))
 
 
-def _promise(candidate: Candidate) -> tuple[bool, int, int]:
+def _promise(candidate: Candidate) -> tuple[bool, int, int, int]:
     """The further a program got, and the fewer repairs it has had, the better."""
     ladder = [Family.WORKFLOW, Family.RUNTIME, Family.CONTRACT, Family.SEMANTIC, None]
     reached = ladder.index(candidate.failure.family if candidate.failure else None)
-    return bool(candidate.source), reached, -len(candidate.attempts)
+    examples = candidate.feedback and candidate.feedback.examples
+    return bool(candidate.source), reached, examples.matched if examples else 0, -len(candidate.attempts)
 
 
 def chosen(state: State) -> Candidate:

@@ -31,6 +31,7 @@ class Role(StrEnum):
 
 
 class Pipeline(StrEnum):
+    BRIEF_ONLY = "brief-only"
     SOLO = "solo"
     SOLO_REPAIR = "solo-repair"
     FULL = "full"
@@ -99,6 +100,16 @@ class Budget(SettingsSection, frozen=True, kw_only=True):
     executions: Count = 10
     attempts: Count = 5
 
+    def over(self, base: "Budget") -> "Budget":
+        """These limits, with `base`'s in place of those that were left at their defaults."""
+        plain = msgspec.structs.asdict(Budget())
+        own = {name: value for name, value in msgspec.structs.asdict(self).items() if value != plain[name]}
+        return msgspec.structs.replace(base, **own)
+
+
+DRIFT_BUDGET = Budget(steps=500, role_steps=150, executions=30, attempts=10)
+"""Finding changes takes many more experiments than following a statement."""
+
 
 class Settings(SettingsSection, frozen=True, kw_only=True):
     pipeline: Pipeline = Pipeline.FULL
@@ -121,7 +132,7 @@ class Settings(SettingsSection, frozen=True, kw_only=True):
             return False
         if role is Role.RERANKER:
             return self.rerank
-        if self.pipeline is Pipeline.SOLO:
+        if self.pipeline in (Pipeline.BRIEF_ONLY, Pipeline.SOLO):
             return role is Role.REPRODUCER
         return self.pipeline is not Pipeline.SOLO_REPAIR or role in (Role.REPRODUCER, Role.REPAIR)
 

@@ -12,6 +12,7 @@ from agent.events import Notice
 from agent.text import clip, excerpt
 from agent.workspace import Workspace
 from exec.probes import BadProbe, Probe, probe_command
+from exec.sandbox import COMMAND_SECONDS
 from retrieval.chunks import skeleton
 from retrieval.results import Hit, SearchUnavailable
 
@@ -105,15 +106,30 @@ class RuntimeProbe(Tool):
 
 class RunInSandbox(Tool):
     """Run a shell command in the workspace, with the task's Python and no network. Files that it writes last in the
-    workspace, but none of them is there when the program is judged."""
+    workspace, but none of them is there when the program is judged. /tmp and background processes do not last."""
 
     tool_name = "run_in_sandbox"
     read_only = False
     command: str = Field(min_length=1, max_length=30_000)
-    seconds: float = Field(120, gt=0, description="Time limit, at most the task's own")
+    seconds: float = Field(120, gt=0, description=f"Time limit: up to {COMMAND_SECONDS}, or the task's own")
 
     def run(self, workspace: Workspace) -> str:
         return workspace.run(("sh", "-c", self.command), self.seconds, self.command)
+
+
+class WriteFile(Tool):
+    """Save a scratch file in the workspace, such as an experiment or notes. It lasts for the trial, for every role, but
+    is not there when the program is judged."""
+
+    tool_name = "write_file"
+    read_only = False
+    path: str = Field(min_length=1, max_length=500)
+    text: str = Field(max_length=30_000)
+
+    def run(self, workspace: Workspace) -> str:
+        """It is written by the sandbox, so no link can lead it outside."""
+        script = 'mkdir -p -- "$(dirname -- "$1")" && printf %s "$2" > "$1"'
+        return workspace.run(("sh", "-c", script, "sh", self.path, self.text), 60, f"write {self.path}")
 
 
 class WriteProgram(Tool):
@@ -146,7 +162,7 @@ class PatchProgram(Tool):
         return workspace.save(patching.patched(workspace.source, self.old, self.new))
 
 
-READING: tuple[type[Tool], ...] = (SearchRepo, ReadFile, ListFiles, RuntimeProbe, RunInSandbox)
+READING: tuple[type[Tool], ...] = (SearchRepo, ReadFile, ListFiles, RuntimeProbe, RunInSandbox, WriteFile)
 TOOLS: tuple[type[Tool], ...] = (*READING, WriteProgram, PatchProgram)
 
 

@@ -12,7 +12,7 @@ from agent.text import diff
 from agent.tree import Tree
 from exec import cache
 from exec.cancellation import Cancelled
-from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM, Job, Outcome, Sandbox, Stop
+from exec.sandbox import COMMAND_SECONDS, MAX_PROGRAM_BYTES, PROGRAM, Job, Outcome, Sandbox, Stop
 from retrieval.index import Index
 from retrieval.results import Hit
 
@@ -70,7 +70,7 @@ class Workspace:
             raise Refusal("A command cannot hold a NUL character.")
         if self.approve and not self.approve(shown_as):
             raise Refusal("The person who supervises this trial declined that command.")
-        limits = replace(self.job.limits, seconds=min(seconds, self.job.limits.seconds))
+        limits = replace(self.job.limits, seconds=min(seconds, max(self.job.limits.seconds, COMMAND_SECONDS)))
         self.emit(CommandRan(command=tuple(command)))
         try:
             outcome = self.sandbox.run(replace(self.job, command=command, limits=limits))

@@ -5,19 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from agent.events import Event as Event
 from agent.settings import BadSettings as BadSettings
 from agent.settings import Budget as Budget
-from blindrepro.configuration import overridden, read_config, roles_from
+from blindrepro.configuration import read_config, roles_from
 from evals import VERSION, trial
 from evals.players.program import GivenProgram
 from evals.records import BadFolder as BadFolder
 from evals.records import new_folder
 from evals.rejudging import verify_file
 from evals.trial_records import Result as Result
-from evals.trial_records import TrialSpec
+from evals.trial_records import TrialSpec, budget_for
 from exec.errors import SandboxError as SandboxError
 from exec.sandbox import quietly
 from tasks.errors import InvalidTask as InvalidTask
@@ -67,11 +65,11 @@ def run_trial(
         player=GivenProgram(path=os.path.abspath(program))
         if program
         else roles_from(settings, model, pipeline=pipeline),
-        budget=overridden(Budget(), msgspec.structs.asdict(budget or settings.budget)),
+        budget=budget_for([] if budget else [loaded], budget or settings.budget, {}),
         sandbox=sandbox,
         seed=seed,
     )
-    folder = Path(output) if output else new_folder(loaded.name)
+    folder = Path(output) if output else new_folder(loaded.public_name)
     return trial.run_trial(spec, folder, [on_event] if on_event else [])
 
 

@@ -80,6 +80,7 @@ def show_plan(plan: Plan, cost_limit: float | None, as_json: bool) -> None:
     limits = {name: value for name, value in msgspec.structs.asdict(plan.budget).items() if value}
     rows = {
         "tasks": ", ".join(task.name for task in plan.tasks),
+        **({"suite": plan.suite} if plan.suite else {}),
         "seeds": f"{plan.seed} to {plan.seed + plan.repeats - 1}" if plan.repeats > 1 else str(plan.seed),
         "each trial": ", ".join(f"{name} {value:,}" for name, value in limits.items()),
         "job limit": f"${cost_limit:g}" if cost_limit else "none",

@@ -23,7 +23,7 @@ def _known_sandbox(name: str | None) -> str | None:
 
 
 TaskName = Annotated[
-    str, typer.Argument(metavar="TASK", help="A catalog name or a task's folder.", autocompletion=_tasks)
+    str, typer.Argument(metavar="TASK", help="A catalog name, a folder, or TASK@driftK:SEED.", autocompletion=_tasks)
 ]
 TrialFolder = Annotated[Path, typer.Argument(metavar="TRIAL", help="A trial's folder.")]
 SandboxName = Annotated[

@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field
 
 from agent.context import AgentContext
 from agent.graph import add_agent
-from agent.settings import BadSettings, Pipeline
+from agent.settings import BadSettings, Budget, Pipeline
 from agent.state import State
 from blindrepro.configuration import Config, roles_from
 from evals.players.built_in import Roles
 from evals.records import new_folder
 from evals.trial import Trial, instance_for
-from evals.trial_records import TrialSpec
+from evals.trial_records import TrialSpec, budget_for
+from tasks.task import load_task
 
 
 class StudioInput(BaseModel):
@@ -45,10 +46,11 @@ _open: dict[str, _Open] = {}
 
 def _prepare(state: StudioState) -> dict[str, Any]:
     roles = roles_from(Config(), state.model or None, pipeline=state.pipeline)
-    spec = TrialSpec(task=state.task, player=roles, seed=state.seed, open_to_edits=True)
+    budget = budget_for([load_task(state.task)], Budget(), {})
+    spec = TrialSpec(task=state.task, player=roles, budget=budget, seed=state.seed, open_to_edits=True)
     instance = instance_for(spec)
     instance.require_reference_meets_claim()
-    folder = new_folder(instance.task.name)
+    folder = new_folder(instance.task.public_name)
     with ExitStack() as resources:
         trial = resources.enter_context(Trial(instance, spec, folder))
         context = resources.enter_context(roles.context(trial))

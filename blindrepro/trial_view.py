@@ -17,6 +17,7 @@ from evals.transcript import Entry, EntryKind, entry_of, one_line
 from evals.trial_records import Result
 from exec.sandbox import Progress
 from verify.verdict import Evidence, Status, Verdict
+from verify.wording import count
 
 
 def watch(
@@ -54,13 +55,13 @@ def show_verdict(verdict: Verdict, more: dict[str, str] | None = None) -> None:
     rows = {}
     if verdict.value is not None:
         rows["measured"] = f"{verdict.metric} {_figure(verdict)} from {verdict.samples:,} predictions"
-    if verdict.claimed is not None:
+    if verdict.drift and verdict.claimed is not None:
+        rows["sealed run"] = f"{verdict.claimed:.6g}, with {count(verdict.drift.changes, 'change')} from the release"
+    elif verdict.claimed is not None:
         rows["claimed"] = f"{verdict.claimed} ± {verdict.tolerance:g}"
     if verdict.status is not Status.ERROR:
-        share = verdict.agreement
-        rows["agreement"] = (
-            "not checked" if share is None else f"{int(share * 1e4 + 1e-6) / 100:g}% with the reference run"
-        )
+        share, run = verdict.agreement, "sealed" if verdict.drift else "reference"
+        rows["agreement"] = "not checked" if share is None else f"{int(share * 1e4 + 1e-6) / 100:g}% with the {run} run"
         rows["blind"] = (
             "yes" if verdict.blind else "no" + (": a handed-in file" if verdict.evidence is Evidence.FILE else "")
         )

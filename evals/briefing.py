@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
-from agent.brief import Brief, Feedback
+from msgspec.structs import replace
+
+from agent.brief import Brief, ExampleMatch, Feedback
 from agent.events import Executed, Listener
 from agent.text import clip
 from agent.tree import Tree
 from exec.cancellation import Cancelled
 from tasks.clean_room import Execution
+from tasks.examples import Examples
 from tasks.inputs import seeded_key, workspace_key
 from tasks.instance import Public
 from verify.prediction_types import instruction
+from verify.predictions import Predictions
 from verify.verdict import InvalidSubmission, Reason
 
 SMOKE_SAMPLES = 32
@@ -34,6 +38,7 @@ def brief_of(public: Public, workspace: Path, seed: int) -> Brief:
         packages=public.packages,
         seconds=room.limits.seconds,
         memory_mb=room.limits.memory_mb,
+        has_examples=public.examples is not None,
     )
 
 
@@ -44,12 +49,16 @@ def execute_with_feedback(
     room, key = public.room, seeded_key(seed, f"execution {number}")
     for most in (SMOKE_SAMPLES, None) if _has_smoke_run(public) else (None,):
         try:
-            execution = room.execute(source.encode(), key, most=most)
+            execution, match = room.execute(source.encode(), key, most=most), None
+            if public.examples and not most and isinstance(execution.submission, Predictions):
+                match = _match(public.examples, source, key)
         except Cancelled as cancelled:
             stopped = "the program was stopped before it ended"
             emit(Executed(number=number, reason=Reason.TIMEOUT, message=stopped, output=str(cancelled), seconds=0))
             raise
         event = executed(execution, number, smoke=bool(most))
+        if match:
+            event = replace(event, message=f"{event.message}\n{match.text}", examples=(match.matched, match.total))
         emit(event)
         if event.reason:
             break
@@ -59,7 +68,8 @@ def execute_with_feedback(
         samples=most or len(room.inputs.lines),
         smoke=event.smoke,
         reason=event.reason,
-        message=event.message,
+        message=executed(execution, number).message,
+        examples=match,
         output=event.output,
         signals=() if isinstance(submission, InvalidSubmission) else tuple(submission.signals()),
     )
@@ -80,6 +90,14 @@ def executed(execution: Execution, number: int | None, smoke: bool = False) -> E
         output=outcome.output if outcome else "",
         seconds=round(outcome.seconds, 3) if outcome else 0.0,
     )
+
+
+def _match(examples: Examples, source: str, key: bytes) -> ExampleMatch:
+    given, total = examples.room.execute(source.encode(), key).submission, len(examples.predictions)
+    if isinstance(given, InvalidSubmission):
+        return ExampleMatch(matched=0, total=total, enough=False, text=f"On the examples' inputs, {given.message}")
+    matched, enough, text = examples.compare(given)
+    return ExampleMatch(matched=matched, total=total, enough=enough, text=text)
 
 
 def _has_smoke_run(public: Public) -> bool:

@@ -13,6 +13,7 @@ from exec.errors import CallError
 SPEC = "trial.json"
 RESULT = "result.json"
 EVENTS = "events.jsonl"
+RECIPE, DIFF = "drift.json", "drift.diff"
 T = TypeVar("T")
 
 

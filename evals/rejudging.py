@@ -10,11 +10,12 @@ import msgspec
 
 from evals.players.command import AgentCommand
 from evals.records import RESULT, BadFolder, read_record
+from evals.trial import as_recorded
 from evals.trial_records import Result
 from exec.sandbox import PROGRAM, Progress
 from tasks.errors import PreparationError
 from tasks.preparation import key_for_files, prepare
-from tasks.task import Task, load_task
+from tasks.task import Task, drift_address, load_task, split_address
 from verify.judge import judge
 from verify.verdict import Evidence, InvalidSubmission, Status, Verdict
 
@@ -28,8 +29,10 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def replay(folder: Path, *, task: str | None, sandbox: str | None, fresh: bool, progress: Progress) -> Replay:
-    """The stored key gives the same order and ids again; `fresh` draws new ones. The record never chooses the
-    sandbox, since it may come from a stranger."""
+    """The stored key gives the same order and ids again. `fresh` draws new ones, and a drift instance's changes.
+
+    The record never chooses the sandbox, since it may come from a stranger.
+    """
     result = read_record(folder / RESULT, Result)
     if result.key is None:
         raise BadFolder(f"the trial in {folder} ended in an error, so it has no verdict to replay")
@@ -38,7 +41,9 @@ def replay(folder: Path, *, task: str | None, sandbox: str | None, fresh: bool, 
     except (FileNotFoundError, ValueError) as error:
         raise BadFolder(f"the trial in {folder} has lost its {PROGRAM} or its key") from error
     program, hidden = _unredacted(program, result)
-    instance = prepare(load_task(task or result.config.task), sandbox, progress)
+    drift = split_address(result.config.task)[1]
+    address = drift_address(split_address(task)[0], drift) if task else result.config.task
+    instance = prepare(as_recorded(load_task(address), None if fresh else folder), sandbox, progress)
     room, old = instance.public.room, result.verdict
     if result.lock not in (None, instance.lock):
         progress("note: the installed packages are not those of the trial; its requirements.lock lists them")
@@ -55,7 +60,8 @@ def replay(folder: Path, *, task: str | None, sandbox: str | None, fresh: bool, 
             old.agreement, new.agreement, instance.sealed.key.rule.max_differing
         ),
     }
-    for name in ("metric", "claimed", "tolerance", "samples", "gates"):
+    # A drift instance's claim is the score of a run on this machine.
+    for name in ("metric", "samples", "gates", *(("drift",) if drift else ("claimed", "tolerance"))):
         checks[f"`{name}` is not as recorded"] = getattr(old, name) == getattr(new, name)
     differences = tuple(difference for difference, same in checks.items() if not same)
     return Replay(holds=not differences, differences=differences, stored=old, replayed=new)

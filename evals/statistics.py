@@ -7,6 +7,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from verify.values import Array
+
 ALPHA = 0.05
 DRAWS = 20_000
 EXACT_UP_TO = 16
@@ -40,6 +42,36 @@ def bootstrap(values: Sequence[float], least: float = 0.0) -> Estimate:
     low, high = np.quantile(weights @ np.array([*distinct, least, 1.0]), [ALPHA / 2, 1 - ALPHA / 2])
     mean = math.fsum(values) / len(values)
     return Estimate(mean, min(float(low), mean), max(float(high), mean))
+
+
+def depth(changes: Sequence[int], rates: Array) -> Estimate:
+    """The number of changes at which the rate falls to one half. It is 0 below those tried, and infinite above.
+
+    `rates` has a row for each task and a column for each of `changes`, in rising order; NaN is not tried. The
+    interval weighs the tasks as `bootstrap` does, so a task that is weighed up is weighed up in every column.
+    """
+    tried, known, rng = ~np.isnan(rates), np.nan_to_num(rates), np.random.default_rng(0)
+    order = np.lexsort([*known.T, *tried.T])
+    weights = rng.exponential(size=(DRAWS // 5, len(rates)))
+    verified, rejected = rng.gamma(0.5, size=(2, len(weights), len(changes)))
+    totals = weights @ tried[order] + verified + rejected
+    curves = (weights @ known[order] + verified) / totals
+    drawn = [_crossing(changes, curve, tried.sum(axis=0)) for curve in curves]
+    low, high = np.quantile(drawn, [ALPHA / 2, 1 - ALPHA / 2], method="inverted_cdf")
+    value = _crossing(changes, known.sum(axis=0) / tried.sum(axis=0), tried.sum(axis=0))
+    return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def _crossing(changes: Sequence[int], rates: Array, tasks: Array) -> float:
+    """On the nearest curve that never rises, with straight lines over the logarithm of the changes."""
+    from scipy.optimize import isotonic_regression
+
+    curve = isotonic_regression(rates, weights=tasks, increasing=False).x
+    if curve[0] < 0.5 or curve[-1] > 0.5:
+        return 0.0 if curve[0] < 0.5 else math.inf
+    at = int(np.argmax(curve <= 0.5))
+    share = (curve[at - 1] - 0.5) / (curve[at - 1] - curve[at]) if at else 1
+    return float(changes[at - 1] ** (1 - share) * changes[at] ** share)
 
 
 def pass_at_k(successes: int, trials: int, k: int) -> float:

@@ -117,7 +117,8 @@ def entry_of(event: events.Event) -> Entry | None:
             name = (
                 f"{'Smoke run' if event.smoke else 'Execution'} {event.number}" if event.number else "Judged execution"
             )
-            detail = f"{event.reason or 'contract met'} ({event.seconds:.1f} s)"
+            matched = ", {:,} of {:,} examples matched".format(*event.examples) if event.examples else ""
+            detail = f"{event.reason or 'contract met'}{matched} ({event.seconds:.1f} s)"
             return Entry(EntryKind.RUN, name, detail, f"{event.output.rstrip()}\n{event.message}".lstrip("\n"))
         case events.Classified():
             return _remark(EntryKind.TROUBLE, f"{event.family}/{event.kind}", event.summary)

@@ -1,5 +1,6 @@
 """One trial and its folder. Every player goes through this: one budget, one workspace, one clean room, one judge."""
 
+import dataclasses
 import functools
 import hashlib
 import importlib.metadata
@@ -20,11 +21,14 @@ from msgspec.structs import replace
 from agent.brief import Brief, Feedback
 from agent.events import Advised, CommandRan, Event, EventLog, Judged, Listener, Notice, ProgramChanged, read_events
 from agent.ledger import Ending, Ledger, LimitReached, Spending
+from agent.text import clip, render
 from agent.workspace import Workspace
 from evals import VERSION, briefing
 from evals.players.player import AgentOutcome, Submission
 from evals.records import (
+    DIFF,
     EVENTS,
+    RECIPE,
     RESULT,
     SPEC,
     BadFolder,
@@ -39,11 +43,12 @@ from exec import cache, cancellation
 from exec.errors import MachineError
 from exec.sandbox import PROGRAM, Job, Progress, quietly
 from tasks.clean_room import PREDICTIONS, Execution
+from tasks.drift.changes import Recipe
 from tasks.errors import PreparationError
 from tasks.inputs import InputsCopy, workspace_key
 from tasks.instance import Instance
 from tasks.preparation import prepare
-from tasks.task import LOCK, load_task
+from tasks.task import LOCK, Task, load_task, split_address
 from verify.judge import judge
 from verify.predictions import Predictions
 from verify.rules import AgreementRule
@@ -80,13 +85,20 @@ def resume_trial(
         read_events(folder / EVENTS)
     except msgspec.DecodeError as error:
         raise BadFolder(f"{folder / EVENTS} is damaged ({error}). Put it back as it was, or start a new run") from error
-    with Trial(instance_for(spec, progress), spec, folder, listeners, operator) as trial:
+    with Trial(instance_for(spec, progress, folder), spec, folder, listeners, operator) as trial:
         return trial.play()
 
 
-def instance_for(spec: TrialSpec, progress: Progress = quietly) -> Instance:
+def as_recorded(task: Task, folder: Path | None) -> Task:
+    """A drift instance keeps the changes that its trial has stored, whatever its seed would draw today."""
+    if task.drift and folder and (folder / RECIPE).exists():
+        return dataclasses.replace(task, recipe=read_record(folder / RECIPE, Recipe))
+    return task
+
+
+def instance_for(spec: TrialSpec, progress: Progress = quietly, folder: Path | None = None) -> Instance:
     """Prepare the spec's task, once it is clear that the player can play it."""
-    task = load_task(spec.task)
+    task = as_recorded(load_task(spec.task), folder)
     spec.player.check(task, spec.budget)
     return prepare(task, spec.sandbox, progress)
 
@@ -119,6 +131,9 @@ class Trial:
         except Timeout as error:
             raise BadFolder(f"the trial in {folder} is still running in another process") from error
         write_record(self.folder / SPEC, self.spec)
+        if instance.sealed.recipe:
+            write_record(self.folder / RECIPE, instance.sealed.recipe)
+            write_whole(self.folder / DIFF, instance.sealed.diff.encode())
         self.log = EventLog(self.folder / EVENTS, [self._keep_program, *listeners])
         self.ledger = Ledger(spec.budget, self.log, spec.player.is_step)
 
@@ -159,6 +174,10 @@ class Trial:
     def evaluate(self, source: str) -> Feedback:
         """A clean-room execution, within the budget, with public feedback. Raises LimitReached."""
         return self._execute(source)[0]
+
+    def in_words(self, feedback: Feedback) -> str:
+        """For an agent that is not ours."""
+        return clip(render("feedback", feedback=feedback, executions=self.spec.budget.executions), 12_000)
 
     def evaluate_and_compare(self, source: str) -> Feedback:
         """Also say how far it agrees with earlier executions: by the default rule, since the task's is sealed."""
@@ -260,7 +279,8 @@ def _result(spec: TrialSpec, verdict: Verdict, outcome: AgentOutcome, events: li
 
 
 def _error(task: str, message: str) -> Verdict:
-    return Verdict(task=task, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM)
+    drift = split_address(task)[1]
+    return Verdict(task=task, status=Status.ERROR, message=message, evidence=Evidence.PROGRAM, drift=drift)
 
 
 def _redacted_text(text: str, hidden: Mapping[str, str]) -> str:

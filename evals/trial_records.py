@@ -1,14 +1,17 @@
 """What a trial is asked to be, which is trial.json, and what it came to, which is result.json."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import msgspec
 
 from agent.events import Usage
-from agent.settings import Budget
+from agent.settings import DRIFT_BUDGET, BadSettings, Budget
 from evals.players import AnyPlayer
 from evals.players.player import AgentOutcome
 from exec import backends
+from tasks.strict_yaml import key_first
+from tasks.task import Task
 from verify.verdict import Verdict
 
 
@@ -66,3 +69,13 @@ class Result(AgentOutcome, frozen=True, kw_only=True):
     program_sha256: str | None = None
     ended_at: str
     versions: dict[str, str]
+
+
+def budget_for(tasks: Iterable[Task], configured: Budget, limits: Mapping[str, float | None]) -> Budget:
+    """`limits` win over `configured`, which wins over the defaults. Drift has higher defaults."""
+    budget = configured.over(DRIFT_BUDGET) if any(task.drift for task in tasks) else configured
+    given = {name: value for name, value in limits.items() if value is not None}
+    try:
+        return msgspec.convert(msgspec.to_builtins(budget) | given, Budget)
+    except msgspec.ValidationError as error:
+        raise BadSettings(f"a limit is wrong: {key_first(error)}") from error

@@ -104,5 +104,7 @@ class Sandbox(Protocol):
         """Run the command to its end. Nothing that it started is left running, even after Ctrl-C or Cancelled."""
 
 
+COMMAND_SECONDS = 600
+"""An agent's command may run this long, even where a program must be quicker."""
 PROGRAM = "program.py"
 MAX_PROGRAM_BYTES = 64 << 10

@@ -18,7 +18,8 @@ def export(task: Task, target: Path, sandbox: str | None, progress: Progress) ->
     """Returns warnings for the operator. None of them is written to the folder."""
     with new_folder(target) as folder:
         instance = assemble(task, sandbox, progress)
-        refuse_leaks(instance, progress)
+        if not task.drift:  # its base has been scanned
+            refuse_leaks(instance, progress)
         room, gold = instance.public.room, instance.sealed.key.gold
         ids = gold.ids()
         room.inputs.write(Draw(range(len(ids)), ids), folder)
@@ -29,7 +30,7 @@ def export(task: Task, target: Path, sandbox: str | None, progress: Progress) ->
         (folder / "requirements.txt").write_text("".join(f"{pin}\n" for pin in task.environment.packages), "utf-8")
         if task.environment.lock:
             (folder / LOCK).write_text(task.environment.lock, "utf-8")
-        (folder / "TASK.md").write_text(_page(task, len(ids), list(room.assets)), "utf-8")
+        (folder / "TASK.md").write_text(_page(task, instance.public.statement, len(ids), list(room.assets)), "utf-8")
     warnings = [f"{giveaway}. `blindrepro run` shuffles the rows and draws new ids." for giveaway in giveaways(gold)]
     if hidden := task.environment.hide:
         warnings.append(
@@ -38,11 +39,11 @@ def export(task: Task, target: Path, sandbox: str | None, progress: Progress) ->
     return warnings
 
 
-def _page(task: Task, samples: int, assets: list[str]) -> str:
+def _page(task: Task, statement: str, samples: int, assets: list[str]) -> str:
     manifest, limits = task.manifest, task.limits
     fields = ", ".join(f"`{column}`" for column in ("id", *manifest.samples.inputs))
     lines = [
-        f"# {task.name}\n\n{manifest.statement.strip()}\n\n## What you have\n",
+        f"# {task.public_name}\n\n{statement.strip()}\n\n## What you have\n",
         f"- `{INPUTS}`: {samples:,} samples, one JSON object a line, with {fields}.",
         *(f"- `{column}` is the path of a file in `inputs/`." for column in manifest.samples.files),
         *(f"- `assets/{name}/`" for name in assets),

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from exec import cache
 from tasks.clean_room import CleanRoom
+from tasks.drift.changes import Recipe
 from tasks.errors import PreparationError
+from tasks.examples import Examples
 from tasks.secrets import Secrets
 from tasks.task import Task
 from verify.judge import AnswerKey
@@ -19,15 +21,19 @@ class Public:
     packages: tuple[str, ...]
     independent: bool
     """Whether a sample's prediction is the same without the others."""
+    examples: Examples | None = None
 
 
 @dataclass(frozen=True)
 class Sealed:
     key: AnswerKey
     reference: bytes | None
+    """For a drift instance, its witness."""
     room: CleanRoom
     """Where the reference runs."""
     secrets: Secrets
+    recipe: Recipe | None = None
+    diff: str = ""
 
 
 @dataclass(frozen=True)

@@ -135,6 +135,8 @@ class About(Section, frozen=True, kw_only=True):
     credit: Text
     seconds: Annotated[float, Meta(gt=0)]
     warning: str = ""
+    carries: Annotated[int, Meta(ge=0)] = 0
+    """The most changes of drift that it is known to carry."""
 
 
 class Waiver(Section, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from exec.cache import scratch_directory
 from exec.sandbox import Progress, Sandbox, quietly
 from tasks import assets, soundness
 from tasks.clean_room import CleanRoom, runtime_key
+from tasks.errors import InvalidTask
 from tasks.inputs import Inputs
 from tasks.instance import Instance, Public, Sealed
 from tasks.leaks.scan import refuse_leaks
@@ -22,13 +23,22 @@ from verify.judge import AnswerKey
 
 def prepare(task: Task, sandbox: str | None = None, progress: Progress = quietly) -> Instance:
     """The instance, proven sound. Everything is done now, so that a broken task costs no model call."""
-    instance = assemble(task, sandbox, progress)
+    instance = assemble(task.base, sandbox, progress)
     refuse_leaks(instance, progress)
+    if task.drift:
+        from tasks.drift.instance import drifted
+
+        return drifted(instance, task, task.drift, progress)
     return soundness.prove(instance, progress)
 
 
 def assemble(task: Task, sandbox: str | None = None, progress: Progress = quietly) -> Instance:
-    """The instance before its proof, and without its reference run. Nobody is to be judged on this."""
+    """The instance before its proof, and without its reference run. Nobody is to be judged on this.
+
+    A drift instance has no such stage: its examples come from its sealed run.
+    """
+    if task.drift:
+        return prepare(task, sandbox, progress)
     manifest, chosen = task.manifest, _sandbox_for(task, sandbox)
     digest = task_digest(task)
     shown, secrets = assets.public_assets(task, progress)
@@ -55,6 +65,10 @@ def assemble(task: Task, sandbox: str | None = None, progress: Progress = quietl
 
 def key_for_files(task: Task, sandbox: str | None, progress: Progress, *, metric_only: bool) -> AnswerKey:
     """The key for judging a handed-in file. No agent is at work, so leaks do not matter, and often no sandbox does."""
+    if task.drift and metric_only:
+        raise InvalidTask("agreement alone decides a drift instance. Drop --metric-only")
+    if task.drift:
+        return prepare(task, sandbox, progress).sealed.key
     skips_reference = metric_only and task.reference is not None
     if task.metric_file or (task.reference and not metric_only):
         instance = assemble(task, sandbox, progress)

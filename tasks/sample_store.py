@@ -13,6 +13,7 @@ from exec.cache import digest_of
 from exec.sandbox import Environment, Job, Progress, Sandbox
 from tasks.assets import asset_keys, for_sandbox, whole_assets
 from tasks.clean_room import runtime_key
+from tasks.drift.changes import GENERATOR
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, input_file
 from tasks.manifest import PUBLIC
@@ -26,6 +27,9 @@ GOLD = "gold"
 
 def task_digest(task: Task) -> str:
     """The task's identity, which is the same on every machine. Nothing is fetched or run for it."""
+    if task.drift:
+        generator = task.recipe.generator if task.recipe else GENERATOR
+        return cache.key_of(task_digest(task.base), task.drift.changes, task.drift.seed, generator)
     parts = {"reference": task.reference, "metric": task.metric_file}
     programs = digest_of({name: file for name, file in parts.items() if file})
     judged = msgspec.structs.replace(task.manifest, about=None, waivers=())

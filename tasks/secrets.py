@@ -15,6 +15,7 @@ from tasks import downloads, sources
 from tasks.errors import InvalidTask, PreparationError
 from tasks.manifest import CATALOG, Asset, Manifest, SampleSpec
 from tasks.strict_yaml import read_yaml
+from tasks.suite import SUITES
 from tasks.task import MANIFEST, Task
 from verify.rules import Claim, Shape, TypeName
 
@@ -90,7 +91,8 @@ class Secrets:
 
 def secret_places(tasks: Iterable[Task]) -> dict[Path, str]:
     places = {place: f"the task {task.name}" for task in tasks for place in sorted(task.secrets)}
-    places |= {CATALOG: "the catalog"} | {cache.cache_root() / part: "the cache" for part in ("sealed", "downloads")}
+    places |= {CATALOG: "the catalog", SUITES: "the suites"}
+    places |= {cache.cache_root() / part: "the cache" for part in ("sealed", "downloads")}
     mirror = downloads.mirror()
     return places | ({mirror: "the mirror"} if mirror else {})
 

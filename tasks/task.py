@@ -2,7 +2,9 @@
 
 import difflib
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,31 +12,47 @@ from typing import TYPE_CHECKING
 
 from exec import cache
 from exec.sandbox import EnvironmentSpec, Limits
+from tasks.drift.changes import Recipe
 from tasks.errors import InvalidTask
 from tasks.manifest import CATALOG, Manifest
 from tasks.strict_yaml import read_yaml
-from verify.verdict import BrokenTask
+from tasks.suite import recorded_recipe
+from verify.rules import TypeName
+from verify.verdict import BrokenTask, Drift
 
 if TYPE_CHECKING:
     from verify.metrics.metric import Metric
 
 MANIFEST = "task.yaml"
 LOCK = "requirements.lock"
+MOST_CHANGES = 64
 
 
 @dataclass(frozen=True)
 class Task:
     folder: Path
     manifest: Manifest
+    drift: Drift | None = None
+    recipe: Recipe | None = None
+    """The drift instance's changes, where a suite or a trial has recorded them."""
 
     @property
     def name(self) -> str:
-        return self.manifest.name
+        return drift_address(self.manifest.name, self.drift)
+
+    @property
+    def public_name(self) -> str:
+        return public_names([self.name])[0]
+
+    @property
+    def base(self) -> "Task":
+        """The task that a drift instance is made from."""
+        return Task(self.folder, self.manifest)
 
     @property
     def address(self) -> str:
         """What `load_task` takes to find this task again, from any folder."""
-        return self.folder.name if self.folder.parent == CATALOG else str(self.folder)
+        return drift_address(self.folder.name if self.folder.parent == CATALOG else str(self.folder), self.drift)
 
     @property
     def reference(self) -> Path | None:
@@ -89,6 +107,18 @@ class Task:
         return EnvironmentSpec(section.packages, section.hide, section.image, lock)
 
     @property
+    def obstacle_to_drift(self) -> str | None:
+        """Why it can carry no change, if its folder tells."""
+        samples = self.manifest.samples
+        if self.reference is None:
+            return "it has no reference.py"
+        if not samples.independent or self.manifest.prediction.type is TypeName.CLUSTER:
+            return "its samples are not independent, so other changes could explain the examples and then part ways"
+        if "prediction" in samples.inputs or {"release", "published"} & self.manifest.assets.keys():
+            return "drift needs the names `release` and `published` for assets, and `prediction` for a column"
+        return None
+
+    @property
     def all_packages(self) -> tuple[str, ...]:
         """Those that task.yaml lists, for programs or for prepare.py."""
         return self.manifest.environment.packages + self.manifest.samples.packages
@@ -106,7 +136,11 @@ def load_task(task: str | Path) -> Task:
     """A bare name in the catalog means that task; write `./name` for a folder of the same name."""
     from verify.judge import check_rules
 
-    folder = _locate(task)
+    base, drift = split_address(str(task))
+    if "@drift" in Path(base).name and not Path(base).exists():
+        form = f"K from 1 to {MOST_CHANGES} and a seed of up to 18 digits, as in vader-nyt@drift4:7"
+        raise InvalidTask(f"{str(task)!r} names no drift instance. Write TASK@driftK:SEED, with {form}")
+    folder = _locate(base if drift else task)
     manifest = read_yaml(folder / MANIFEST, Manifest, InvalidTask)
     loaded = Task(folder, manifest)
     try:
@@ -118,7 +152,34 @@ def load_task(task: str | Path) -> Task:
     for key, file in parts.items():
         if file and not file.is_file():
             raise InvalidTask(f"{folder / MANIFEST}: {key}: there is no file {file}")
-    return loaded
+    if drift is None:
+        return loaded
+    loaded = Task(folder, manifest, drift)
+    if why := loaded.obstacle_to_drift:
+        raise InvalidTask(f"{manifest.name} can carry no change: {why}")
+    return Task(folder, manifest, drift, recorded_recipe(loaded.address))
+
+
+def split_address(address: str) -> tuple[str, Drift | None]:
+    """A name or an address, as its task and its drift."""
+    found = re.fullmatch(r"(.+)@drift([0-9]{1,2}):([0-9]{1,18})", address.strip(), re.DOTALL)
+    if found and 1 <= int(found[2]) <= MOST_CHANGES:
+        return found[1], Drift(int(found[2]), int(found[3]))
+    return address, None
+
+
+def drift_address(base: str, drift: Drift | None) -> str:
+    return f"{base}@drift{drift.changes}:{drift.seed}" if drift else base
+
+
+def public_names(names: Iterable[str]) -> list[str]:
+    """Without the seeds, for wherever an agent could read them. Instances that would share a name are numbered."""
+    seen, public = Counter[str](), []
+    for base, drift in map(split_address, names):
+        name = f"{base}@drift{drift.changes}" if drift else base
+        seen[name] += 1
+        public.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
+    return public
 
 
 def _locate(task: str | Path) -> Path:

@@ -62,6 +62,14 @@ class Gold:
         header = {"shape": msgspec.to_builtins(self.shape), "groups": self.group_names}
         save_arrays(path, header, [self.packed_ids.data, self.packed_ids.offsets, self.array, self.group_codes])
 
+    def part(self, rows: list[int]) -> "Gold":
+        ids, values = self.ids(), [] if self.shape else self.values()
+        free_form = json.dumps([values[row] for row in rows if values]).encode()
+        array = self.array[rows] if self.shape else np.frombuffer(free_form, np.uint8)
+        groups, codes = np.unique(self.group_codes[rows if self.group_names else []], return_inverse=True)
+        names = [self.group_names[group] for group in groups]
+        return Gold(self.metric, Ids.of([ids[row] for row in rows]), array, self.shape, codes, names)
+
     def __len__(self) -> int:
         return len(self.packed_ids)
 

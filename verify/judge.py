@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import msgspec
+
 from verify.gold import Gold
 from verify.metrics.metric import Metric
 from verify.prediction_types import type_of
 from verify.predictions import Predictions
 from verify.rules import AgreementRule, Claim, Shape, require, within_tolerance
-from verify.verdict import BrokenTask, Evidence, Gate, InvalidSubmission, Reason, Status, Verdict
+from verify.verdict import BrokenTask, Drift, Evidence, Gate, InvalidSubmission, Reason, Status, Verdict
 from verify.wording import count
 
 BEFORE_ANY_GATE = (Reason.NO_PROGRAM, Reason.TIMEOUT, Reason.OUT_OF_MEMORY, Reason.PROGRAM_FAILED)
@@ -25,6 +27,8 @@ class AnswerKey:
     rule: AgreementRule
     gold: Gold
     reference: Predictions | None
+    drift: Drift | None = None
+    """Agreement alone decides a drift instance."""
 
     def measure(self, predictions: Predictions) -> float | None:
         """The claim's metric, as the mean over groups. None where it is undefined for any group."""
@@ -58,6 +62,7 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
     The verdict is not blind: only a trial can know that it was.
     """
     claim, samples, reference = key.claim, len(key.gold), key.reference
+    allowed = f"{key.rule.max_differing * 100:.3g}%"
 
     def verdict(
         reason: Reason | None, message: str, gates: int, value: float | None = None, share: float | None = None
@@ -75,6 +80,7 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
             agreement=share,
             gates=tuple(Gate)[:gates],
             evidence=evidence,
+            drift=key.drift,
         )
 
     if isinstance(submission, InvalidSubmission):
@@ -86,6 +92,14 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
     if value is None:
         why = f"{claim.metric} is undefined for these predictions, or for one group of them"
         return verdict(Reason.UNDEFINED_METRIC, f"{why}: {key.gold.metric.undefined_because}.", gates=2)
+    if key.drift and reference:
+        # The samples that may differ could move a metric any distance, so the tolerance follows the agreement.
+        different = submission.differing(reference, key.rule)
+        agrees, share = key.rule.allows(different, samples), (samples - different) / samples
+        if agrees:
+            claim = msgspec.structs.replace(claim, tolerance=max(claim.tolerance, abs(value - claim.value)))
+        message = f"{samples - different:,} of {samples:,} predictions match the sealed run; {allowed} may differ."
+        return verdict(None if agrees else Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
     measured, claimed = f"{claim.metric} is {value:.8g}", f"the claimed {claim.value:.12g} ± {claim.tolerance:.12g}"
     if not within_tolerance(value, claim):
         message = f"{measured}, outside {claimed}.{_doubt_of_the_claim(submission, key)}"
@@ -104,8 +118,7 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
         # A submission that reaches the claim is not blamed for differing from a reference that does not.
         own = f"{claim.metric} {key.measure(reference)}"
         raise BrokenTask(f"reference.py gives {own}, not the claimed value. Mend it or the claim.")
-    limit = f"At most {key.rule.max_differing * 100:g}% may."
-    message = f"{passed}, but {different:,} {of_all} differ from the reference run. {limit}"
+    message = f"{passed}, but {different:,} {of_all} differ from the reference run. At most {allowed} may."
     return verdict(Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
 
 

@@ -33,6 +33,9 @@ class Predictions:
     def save(self, path: Path) -> None:
         save_arrays(path, {"shape": msgspec.to_builtins(self.shape)}, [self.array])
 
+    def part(self, rows: slice) -> "Predictions":
+        return Predictions(self.array[rows], self.shape)
+
     def values(self) -> list[Any]:
         return type_of(self.shape).decode(self.array)
 

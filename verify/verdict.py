@@ -65,6 +65,13 @@ class BrokenTask(TaskError):
     exit_status = 2
 
 
+class Drift(msgspec.Struct, frozen=True):
+    """Which drift instance of a task."""
+
+    changes: int
+    seed: int
+
+
 class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     """A value that was not computed is None. So is `reason`, unless the status is `rejected`."""
 
@@ -82,6 +89,8 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     gates: tuple[Gate, ...] = ()
     evidence: Evidence
     blind: bool = False
+    drift: Drift | None = None
+    """Where this is set, `claimed` is the sealed run's score, and no published number."""
 
     @property
     def exit_code(self) -> int:

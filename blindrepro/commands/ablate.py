@@ -1,5 +1,6 @@
 """blindrepro ablate"""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -18,13 +19,18 @@ from evals.records import new_folder
 from tasks.strict_yaml import read_yaml
 
 _PIPELINES = (
-    "solo, solo-repair, full, adaptive, reference or nothing; parts are added as in full+no-critic. Repeatable."
+    "brief-only, solo, solo-repair, full, adaptive, reference or nothing; parts are added as in full+no-critic. "
+    "Repeatable."
 )
 
 
 def ablate(
     tasks: Annotated[
         list[str] | None, typer.Argument(metavar="[TASK]...", help="Catalog names or folders; by default the catalog.")
+    ] = None,
+    suite: Annotated[str | None, typer.Option(metavar="NAME", help="guided-1 or drift-1, with its budget.")] = None,
+    drift: Annotated[
+        str | None, typer.Option(metavar="K,K,...", help="Draw new instances of each task, with so many changes.")
     ] = None,
     pipeline: Annotated[list[str] | None, typer.Option(help=_PIPELINES)] = None,
     model: Annotated[list[str] | None, typer.Option("--model", "-m", help="By default, LLM_MODEL. Repeatable.")] = None,
@@ -37,7 +43,7 @@ def ablate(
         str | None, typer.Option("--config", "-c", metavar="FILE", help="A YAML file, or `standard` or `keyless`.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan, and run nothing.")] = False,
-    seed: Annotated[int | None, typer.Option(help="The first repeat's seed; each repeat adds 1.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The first repeat's seed; with --drift, the instances'.")] = None,
     sandbox: options.SandboxName = None,
     scheduler: options.Scheduler = None,
     job_cost_limit: options.JobCostLimit = None,
@@ -68,9 +74,13 @@ def ablate(
         file = None if config is None else request_file(config)
         request = read_yaml(file, JobRequest, BadSettings) if file else JobRequest()
         limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
-        budget = overridden(request.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
+        limits |= {"executions": execution_limit, "attempts": attempt_limit}
+        if tasks and not suite:
+            request = msgspec.structs.replace(request, suite=None)  # tasks in the call replace those of the file
         flags = {
-            "tasks": tasks or None,
+            "tasks": tasks or ([] if suite else None),
+            "suite": suite,
+            "drift": None if drift is None else _numbers(drift),
             "pipelines": [name for names in pipeline or () for name in names.split(",")] or None,
             "models": _models(request, model or []) or None,
             "agents": _agents(request, agent_command or [], pass_env or [], agent_path or []),
@@ -80,12 +90,11 @@ def ablate(
             "workers": workers,
             "job_cost_limit": job_cost_limit,
             "lessons": lessons and str(lessons),
-            "budget": msgspec.to_builtins(budget),
         }
         request = overridden(request, flags)
         players = _players(request)
         _refuse_idle_flags(request, players, model=bool(model), lessons=bool(lessons))
-        plan = make_plan(request, players, file)
+        plan = make_plan(request, players, file, limits)
         if dry_run:
             show_plan(plan, request.job_cost_limit, as_json)
             return
@@ -97,6 +106,12 @@ def ablate(
             view.note(f"{plan.size:,} trials in {folder}")
             tally = run_job(folder, pool, view)
         conclude(tally, folder, as_json)
+
+
+def _numbers(text: str) -> list[int]:
+    if not re.fullmatch(r"[\s,]*([0-9]{1,9}\b[\s,]*)+", text):
+        raise BadSettings(f"--drift takes numbers of changes, such as 2,4,8, and not {text!r}")
+    return [int(number) for number in re.findall("[0-9]+", text)]
 
 
 def _models(request: JobRequest, names: list[str]) -> list[object]:

@@ -103,8 +103,10 @@ def report(
     for headline, detail in written.caveats:
         typer.echo(terminal.styled(f"{headline} {detail}", "yellow"))
     terminal.say(f"{written.summary}\n")
-    rows = [written.rates.header, *written.rates.rows]
-    terminal.table([[one_line(str(cell), 200) for cell in row[:4]] for row in rows])
-    terminal.say()
+    for table, columns in ((written.rates, 4), (written.depths, None)):
+        if table.rows or table is written.rates:
+            rows = [table.header, *table.rows]
+            terminal.table([[one_line(str(cell), 200) for cell in row[:columns]] for row in rows])
+            terminal.say()
     for name in FILES:
         terminal.say(str(output / name))

@@ -10,7 +10,7 @@ import typer
 
 from agent.settings import SCRIPTED, BadSettings, Endpoint, Pipeline
 from blindrepro import options, terminal
-from blindrepro.configuration import overridden, read_config, roles_from
+from blindrepro.configuration import read_config, roles_from
 from blindrepro.terminal import as_verdict, explained
 from blindrepro.trial_view import watch
 from evals.players import AnyPlayer
@@ -18,7 +18,7 @@ from evals.players.built_in import Roles
 from evals.players.command import command_player
 from evals.players.program import GivenProgram
 from evals.records import RESULT, SPEC, BadFolder, new_folder
-from evals.trial_records import TrialSpec
+from evals.trial_records import TrialSpec, budget_for
 from tasks.task import load_task
 from verify.verdict import Evidence
 
@@ -75,9 +75,10 @@ def run(
             _refuse("without --agent-command", outside)
             player = roles_from(settings, model, **flags)
         limits = {"cost": cost_limit, "tokens": token_limit, "steps": step_limit, "seconds": time_limit}
-        budget = overridden(settings.budget, limits | {"executions": execution_limit, "attempts": attempt_limit})
+        limits |= {"executions": execution_limit, "attempts": attempt_limit}
+        budget = budget_for([loaded], settings.budget, limits)
         spec = TrialSpec(task=loaded.address, player=player, budget=budget, sandbox=sandbox, seed=seed)
-        folder = output or new_folder(loaded.name)
+        folder = output or new_folder(loaded.public_name)
         watch(partial(run_trial, spec, folder), folder, as_json=as_json, events=events)
 
 

@@ -29,6 +29,7 @@ def list_tasks(as_json: options.Json = False) -> None:
 def show(
     task: options.TaskName,
     claim: Annotated[bool, typer.Option("--claim", help="Also show the claimed number and its source.")] = False,
+    drift: Annotated[bool, typer.Option("--drift", help="Measure how many changes it can carry, up to 32.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show a task's statement and what a program gets. The claim stays hidden unless asked for."""
@@ -36,13 +37,21 @@ def show(
 
     with explained():
         loaded = load_task(task)
-    manifest, published = loaded.manifest, loaded.manifest.claim
+        manifest, carries = loaded.manifest, _carries(loaded, measure=drift)
+        if loaded.drift:
+            from tasks.preparation import prepare
+
+            instance = prepare(loaded, None, terminal.progress)
+            told = {"statement": instance.public.statement, "claim": instance.sealed.key.claim}
+            manifest = msgspec.structs.replace(manifest, **told)
+    published = manifest.claim
     facts = _entry(loaded) | {
         "inputs": manifest.samples.inputs,
         "prediction": manifest.prediction,
         "assets": [name for name, asset in manifest.assets.items() if not asset.sealed],
         "limits": {"seconds": loaded.limits.seconds, "memory_mb": loaded.limits.memory_mb},
         "reference": loaded.reference is not None,
+        "carries": carries,
     }
     if as_json:
         terminal.print_json(
@@ -53,11 +62,31 @@ def show(
         "prediction": type_of(manifest.prediction).describe(12),
         "limits": f"{loaded.limits.seconds:g} seconds, {loaded.limits.memory_mb} MB",
         "reference": "yes" if loaded.reference else "none, so the agreement gate does not run",
+        "carries": _in_words(carries, loaded),
         "claim": f"{published.value:.12g} ± {published.tolerance:.12g}" if claim else "hidden; --claim shows it",
         "source": published.source if claim else "",
     }
     terminal.say("\n".join(f"{key:<11} {_cell(value)}" for key, value in facts.items() if value))
     terminal.say(f"\n{manifest.statement.strip()}")
+
+
+def _carries(task: Task, *, measure: bool) -> int | None:
+    if task.obstacle_to_drift:
+        return 0
+    if not measure:
+        return (task.manifest.about and task.manifest.about.carries) or None
+    from tasks.drift.instance import capacity
+    from tasks.preparation import assemble
+
+    return capacity(assemble(task.base, None, terminal.progress), terminal.progress)
+
+
+def _in_words(carries: int | None, task: Task) -> str:
+    if carries is None:
+        return "drift has not been measured on it; --drift does that"
+    if not carries:
+        return f"no drift: {task.obstacle_to_drift or 'no two fair changes were found'}"
+    return f"{carries} changes of drift, as in {task.base.address}@drift{carries}:1"
 
 
 def lock(tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Catalog names or folders.")]) -> None:

@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
-from agent.settings import Budget
 from blindrepro import options, terminal
-from blindrepro.configuration import overridden
 from blindrepro.terminal import explained
 from evals.records import BadFolder
 from exec.cache import cache_root, scratch_directory
+from exec.sandbox import COMMAND_SECONDS
 from tasks.task import load_task
 
 PREVIEW_LINES = 6
@@ -80,7 +79,8 @@ def execute(
                 (directory / MARK).touch()
             elif not (directory / MARK).exists():
                 raise BadFolder(f"{workspace} holds other files, and its assets/ would be replaced; name a new folder")
-            outcome = room.sandbox.run(replace(room.job(directory), command=command))
+            limits = replace(room.limits, seconds=max(room.limits.seconds, COMMAND_SECONDS))
+            outcome = room.sandbox.run(replace(room.job(directory), command=command, limits=limits))
     typer.echo(terminal.styled(outcome.output), nl=False)
     if outcome.exit_code is None:
         terminal.progress(f"ended by the sandbox: {outcome.stop}")
@@ -120,9 +120,9 @@ def mcp(
 
     with explained():
         folder = (output or platformdirs.user_data_path("blindrepro") / "trials").expanduser().resolve()
-        budget = overridden(Budget(), {"steps": step_limit, "executions": execution_limit, "seconds": time_limit})
+        limits = {"steps": step_limit, "executions": execution_limit, "seconds": time_limit}
         settings = McpOptions(
-            TrialOptions(folder, budget, sandbox, seed), task or (), root or (), package or (), label, scripted
+            TrialOptions(folder, limits, sandbox, seed), task or (), root or (), package or (), label, scripted
         )
         server = McpServer(settings, terminal.progress)
         terminal.progress(f"serving MCP on standard input and output; trials go to {folder}")

@@ -24,6 +24,7 @@ from exec import cancellation
 from exec.errors import MachineError
 from exec.sandbox import Progress, quietly
 from tasks import soundness
+from tasks.drift.changes import witness
 from tasks.errors import InvalidTask
 from tasks.instance import Instance
 from tasks.leaks.scan import scan
@@ -79,18 +80,19 @@ class Checker:
             self.progress(f"{task.name}: {line}")
 
         failures, notes, sandbox = list(_catalog_failures(task)), list[str](), None
-        attempts: list[CheckedSubmission] = []
+        attempts, claim = list[CheckedSubmission](), task.manifest.claim
         try:
             instance = assemble(task, self.sandbox, progress)
-            sandbox = instance.public.room.sandbox.name
-            findings, waivers = scan(instance, progress), task.manifest.waivers
+            sandbox, claim = instance.public.room.sandbox.name, instance.sealed.key.claim
+            base = assemble(task.base, self.sandbox, progress) if task.drift else instance
+            findings, waivers = scan(base, progress), task.manifest.waivers
             failures += [CheckFailure(Part.LEAK, leak.place, leak.advice()) for leak in findings.unwaived(waivers)]
             notes += findings.remarks(waivers)
             for attempt in self._attempts(instance, progress):
                 attempts.append(attempt)
                 failures += [failure for failure in _failures(attempt, task) if failure not in failures]
             notes += _metric_only_notes(task, attempts)
-            if not any(failure.part is Part.REFERENCE for failure in failures):
+            if not task.drift and not any(failure.part is Part.REFERENCE for failure in failures):
                 soundness.prove(instance, progress)
         except (TaskError, MachineError, OSError) as error:
             failures.append(CheckFailure(Part.PREPARATION, task.name, str(error)))
@@ -102,24 +104,24 @@ class Checker:
             failures=tuple(failures),
             notes=tuple(notes),
             attempts=tuple(attempts),
-            claim=task.manifest.claim,
+            claim=claim,
             about=task.manifest.about,
             sandbox=sandbox,
         )
 
     def _attempts(self, instance: Instance, progress: Progress) -> Iterator[CheckedSubmission]:
         task, room = instance.task, instance.public.room
-        key = soundness.with_reference_run(instance, progress).sealed.key
+        key = (instance if task.drift else soundness.with_reference_run(instance, progress)).sealed.key
         if key.reference:
             key.measure(key.reference)  # a custom metric that raises here is at fault itself
         key = soundness.trusting(key)
-        plan = [(Part.REFERENCE, task.reference, shuffle) for shuffle in SHUFFLES if task.reference]
-        plan += [(Part.HONEST, program, shuffle) for program in task.programs("honest") for shuffle in SHUFFLES]
-        plan += [(Part.TRAP, program, SHUFFLES[0]) for program in task.programs("traps")]
-        for part, program, shuffle in plan:
-            name, run = program.relative_to(task.folder).as_posix(), None
+        programs = list(_programs(instance))
+        plan = [(*one, shuffle) for one in programs if one[0] is not Part.TRAP for shuffle in SHUFFLES]
+        plan += [(*one, SHUFFLES[0]) for one in programs if one[0] is Part.TRAP]
+        for part, name, program, shuffle in plan:
+            run = None
             try:
-                run = soundness.kept_run(room, program.read_bytes(), shuffle, name, progress, again=not self.reuse)
+                run = soundness.kept_run(room, program, shuffle, name, progress, again=not self.reuse)
                 verdict = judge(run.predictions, key, Evidence.PROGRAM)
             except soundness.RunFailed as failed:
                 verdict = judge(failed.fault, key, Evidence.PROGRAM)
@@ -131,8 +133,23 @@ class Checker:
             yield CheckedSubmission(Part.FORGERY, name, judge(predictions, key, Evidence.FILE))
 
 
+def _programs(instance: Instance) -> Iterator[tuple[Part, str, bytes]]:
+    """A drift instance's traps are the release, and the witness without each of its changes."""
+    task, sealed = instance.task, instance.sealed
+    if sealed.reference is not None:
+        yield Part.REFERENCE, "the witness" if sealed.recipe else "reference.py", sealed.reference
+    if sealed.recipe:
+        changes = sealed.recipe.changes
+        yield Part.TRAP, "the release", witness([])
+        for at in range(len(changes)):
+            yield Part.TRAP, f"without change {at + 1}", witness(changes[:at] + changes[at + 1 :])
+        return
+    for part, folder in ((Part.HONEST, "honest"), (Part.TRAP, "traps")):
+        yield from ((part, f"{folder}/{program.name}", program.read_bytes()) for program in task.programs(folder))
+
+
 def _catalog_failures(task: Task) -> Iterator[CheckFailure]:
-    if task.folder.parent != CATALOG:
+    if task.folder.parent != CATALOG or task.drift:
         return
     for present, needed in (
         (task.manifest.about, "an `about` section"),
@@ -156,7 +173,7 @@ def _failures(attempt: CheckedSubmission, task: Task) -> Iterator[CheckFailure]:
         # No metric can stop degraded gold, so a task with no reference gets a note for it.
         if task.reference or attempt.name != "degraded gold":
             yield CheckFailure(part, attempt.name, f"must be rejected, but was verified: {verdict.message}")
-    elif verdict.reason not in (*BY_METRIC, *BY_AGREEMENT):
+    elif not task.drift and verdict.reason not in (*BY_METRIC, *BY_AGREEMENT):
         yield CheckFailure(
             part, attempt.name, f"must reach the metric gate, but got {verdict.reason}: {verdict.message}"
         )

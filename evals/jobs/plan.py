@@ -1,5 +1,6 @@
 """job.json: every task, under every condition, so many times. Also making, reading and locking a job's folder."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from evals.players import AnyPlayer
 from evals.records import BadFolder, read_record, require_empty, write_record
 from evals.trial_records import TrialSpec
 from exec.cache import key_of
+from tasks.task import public_names
 
 JOB = "job.json"
 TRIALS = "trials"
@@ -36,6 +38,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     seed: int = 0
     budget: Budget = Budget()
     sandbox: str | None = None
+    suite: str | None = None
     files: dict[str, str] = {}
     """The sha256 of the configuration file and of each model's script, by path."""
 
@@ -55,7 +58,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         repeat, place = divmod(block, len(self.tasks))
         task, condition = self.tasks[place], (repeat + place + turn) % len(self.players)
         spec = self.spec(task, self.players[condition], repeat)
-        return f"{task.name}.c{condition + 1}-{spec.pipeline}.r{repeat + 1}", spec
+        return f"{_folder_names(self.tasks)[place]}.c{condition + 1}-{spec.pipeline}.r{repeat + 1}", spec
 
     @property
     def conditions(self) -> list[TrialSpec]:
@@ -71,6 +74,12 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             sandbox=self.sandbox,
             seed=self.seed + repeat,
         )
+
+
+@functools.lru_cache(1)
+def _folder_names(tasks: tuple[PlannedTask, ...]) -> list[str]:
+    """A program under Landlock can read its workspace's path."""
+    return public_names(task.name for task in tasks)
 
 
 class JobRecord(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,29 +1,39 @@
 """Making a plan, and refusing one that could not run or has changed, before anything is spent."""
 
+import secrets
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+
 from agent.models.prices import has_price
-from agent.settings import SCRIPTED, BadSettings, Endpoint
+from agent.settings import SCRIPTED, BadSettings, Budget, Endpoint
 from evals.jobs.plan import Plan, PlannedTask
 from evals.jobs.request import SHIPPED, JobRequest
 from evals.players import AnyPlayer
 from evals.players.built_in import Roles
 from evals.records import BadFolder
+from evals.trial_records import budget_for
 from exec import backends
 from exec.cache import sha256_of
 from tasks.sample_store import task_digest
-from tasks.task import Task, catalog_names, load_task
+from tasks.suite import load_suite
+from tasks.task import MOST_CHANGES, Task, catalog_names, drift_address, load_task, split_address
+from verify.verdict import Drift
 
 MOST_TRIALS = 100_000
 
 
-def make_plan(request: JobRequest, players: Sequence[AnyPlayer], file: Path | None = None) -> Plan:
-    """Needs no key and downloads nothing. `file` is where the request came from."""
+def make_plan(
+    request: JobRequest, players: Sequence[AnyPlayer], file: Path | None = None, limits: Mapping[str, float | None] = {}
+) -> Plan:
+    """Needs no key and downloads nothing. `file` is where the request came from, and `limits` win over its budget."""
     if request.sandbox not in (None, *backends.NAMES):
         raise BadSettings(f"sandbox: choose one of {', '.join(backends.NAMES)}")
-    tasks = [load_task(name) for name in request.tasks or catalog_names()]
+    tasks, suite = _tasks(request), request.suite and load_suite(request.suite)
+    configured = request.budget.over(msgspec.convert(suite.budget, Budget)) if suite else request.budget
+    budget = budget_for(tasks, configured, limits)
     if twice := _repeated(task.name.lower() for task in tasks):
         raise BadSettings(f"two tasks would be reported as {twice}; drop one, or change the name in its task.yaml")
     if (size := len(tasks) * len(players) * request.repeats) > MOST_TRIALS:
@@ -33,8 +43,9 @@ def make_plan(request: JobRequest, players: Sequence[AnyPlayer], file: Path | No
         tasks=tuple(PlannedTask(name=task.name, address=task.address, hash=task_digest(task)) for task in tasks),
         players=tuple(players),
         repeats=request.repeats,
-        seed=request.seed,
-        budget=request.budget,
+        seed=0 if request.drift else request.seed or 0,  # the agent's ids come from it, and could give it away
+        budget=budget,
+        suite=request.suite,
         sandbox=request.sandbox,
         files={str(source): sha256_of(source) for source in sources},
     )
@@ -43,9 +54,35 @@ def make_plan(request: JobRequest, players: Sequence[AnyPlayer], file: Path | No
     for spec in plan.conditions:
         for task in () if spec.player.is_agent else tasks:
             spec.player.check(task, spec.budget)
-    if request.job_cost_limit or request.budget.cost:
+    if request.job_cost_limit or budget.cost:
         check_prices(plan, outside_agents=bool(request.job_cost_limit))
     return plan
+
+
+def _tasks(request: JobRequest) -> list[Task]:
+    """With a suite, the tasks that are named choose among its own."""
+    if request.suite is None:
+        tasks = [load_task(name) for name in request.tasks or catalog_names()]
+    else:
+        pins = {member.task: member.hash for member in load_suite(request.suite).tasks}
+        chosen = {name: {name, split_address(name)[0]} & set(request.tasks) for name in pins}
+        if strays := set(request.tasks).difference(*chosen.values()):
+            raise BadSettings(f"the suite {request.suite} does not have {', '.join(sorted(strays))}")
+        tasks = [load_task(name) for name in pins if chosen[name] or not request.tasks]
+        if changed := [task.name for task in tasks if task_digest(task) != pins[task.name]]:
+            raise BadSettings(f"{changed[0]} is not the task that {request.suite} pins. Install blindrepro again")
+    if not request.drift:
+        return tasks
+    seed = secrets.randbelow(2**53) if request.seed is None else request.seed
+    drawn = [
+        load_task(drift_address(address, Drift(changes, seed)))
+        for address, task in {task.base.address: task for task in tasks}.items()
+        for changes in dict.fromkeys(request.drift)
+        if changes <= (MOST_CHANGES if request.tasks else task.manifest.about.carries if task.manifest.about else 0)
+    ]
+    if not drawn:
+        raise BadSettings("no task here is known to carry that many changes; name the tasks, or ask for fewer")
+    return drawn
 
 
 def check_prices(plan: Plan, *, outside_agents: bool = True) -> None:

@@ -9,6 +9,7 @@ from msgspec import Meta, field
 from agent.settings import Amount, BadSettings, Budget, Count, Endpoint, Pipeline, Role, SettingsSection
 from evals.players import AnyPlayer
 from evals.players.built_in import Roles
+from tasks.task import MOST_CHANGES
 
 SHIPPED = Path(__file__).resolve().parent.parent / "ablations"
 MOST_WORKERS = 1024
@@ -25,6 +26,9 @@ class OutsideAgent(SettingsSection, frozen=True, kw_only=True):
 class JobRequest(SettingsSection, frozen=True, kw_only=True):
     format: Literal[1] = 1
     tasks: tuple[str, ...] = ()
+    suite: str | None = None
+    drift: tuple[Annotated[int, Meta(ge=1, le=MOST_CHANGES)], ...] = ()
+    """Numbers of changes: each task gives a new instance for each."""
     pipelines: tuple[str, ...] = ()
     models: tuple[str | Endpoint, ...] = ()
     model: Endpoint = Endpoint()
@@ -34,7 +38,8 @@ class JobRequest(SettingsSection, frozen=True, kw_only=True):
     lessons: str | None = None
     agents: tuple[OutsideAgent, ...] = ()
     repeats: Count = 1
-    seed: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    seed: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+    """The first repeat's, or with `drift` the instances'."""
     budget: Budget = Budget()
     sandbox: str | None = None
     workers: Annotated[int, Meta(ge=1, le=MOST_WORKERS)] = 1

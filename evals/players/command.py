@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from agent.events import Notice, ProgramChanged, RoleEnded, RoleStarted, ToolUse
 from agent.ledger import Ending
 from agent.settings import BadSettings, Budget
 from agent.text import diff, render
+from evals.players.evaluate_command import evaluate_command
 from evals.players.installation import Installation, anchored, find_installation, require_runnable
 from evals.players.player import AgentOutcome, Label, Player, Submission
 from evals.records import redacted
@@ -117,8 +119,9 @@ def _run(trial: "Trial", player: AgentCommand) -> Outcome:
     """No CommandRan is logged, so commands.sh never starts the agent again."""
     plain, installation = trial.workspace.job, find_installation(player.command, player.readable)
     readable = _readable(trial, installation)
-    seconds = trial.ledger.seconds_left if trial.spec.budget.seconds else DEFAULT_SECONDS - trial.log.seconds
-    statement = render("outside", brief=trial.brief, seconds=trial.spec.budget.seconds or DEFAULT_SECONDS)
+    allowed = trial.spec.budget.seconds or DEFAULT_SECONDS
+    seconds = allowed - trial.log.seconds
+    statement = render("outside", brief=trial.brief, seconds=allowed, executions=trial.spec.budget.executions)
     plain.directory.chmod(0o700)
     cache.remove_tree(plain.directory / "TASK.md")  # on a resume, it may have become a link
     (plain.directory / "TASK.md").write_text(f"{statement}\n", encoding="utf-8")
@@ -138,7 +141,8 @@ def _run(trial: "Trial", player: AgentCommand) -> Outcome:
             readable=[*readable, launchers],
         )
         try:
-            outcome = trial.workspace.sandbox.run(job)
+            with evaluate_command(trial, launchers, player.secrets) if trial.brief.has_examples else nullcontext():
+                outcome = trial.workspace.sandbox.run(job)
         except Cancelled as cancelled:
             if not trial.ledger.out_of_time():
                 raise

@@ -9,7 +9,7 @@ from agent.settings import Role
 from evals.report.escaping import spreadsheet_text
 from evals.report.finding import FoundTrial
 from evals.report.grouping import GroupedTrial
-from verify.verdict import Reason, Status
+from verify.verdict import Reason, Status, Verdict
 
 COLUMNS = {
     **dict.fromkeys(("trial", "task", "pipeline", "model"), "string"),
@@ -24,6 +24,8 @@ COLUMNS = {
     **dict.fromkeys(("value", "claimed", "tolerance", "agreement"), "Float64"),
     **dict.fromkeys(("condition", "task_hash", "message", "warnings"), "string"),
     **{f"{role}_{name}": kind for role in Role for name, kind in (("tokens", "Int64"), ("cost_usd", "Float64"))},
+    "family": "string",
+    "changes": "Int64",
 }
 
 
@@ -62,6 +64,8 @@ def _setting(trial: GroupedTrial) -> dict[str, object]:
     condition = trial.condition
     return {
         "task": trial.task.name,
+        "family": trial.task.family,
+        "changes": trial.task.changes,
         "task_hash": trial.task.hash,
         "pipeline": condition.pipeline,
         "model": condition.model,
@@ -83,7 +87,7 @@ def _outcome(found: FoundTrial) -> dict[str, object]:
         "warnings": " | ".join(result.warnings),
         "blind": None if verdict.status is Status.ERROR else verdict.blind,
         "has_reference": result.has_reference,
-        "metric_only_pass": verdict.status is Status.VERIFIED or verdict.reason is Reason.DISAGREES_WITH_REFERENCE,
+        "metric_only_pass": _meets_claim(verdict),
         "claimed_done": result.claimed_done,
         "ending": str(result.ending),
         "executions": result.executions,
@@ -97,3 +101,10 @@ def _outcome(found: FoundTrial) -> dict[str, object]:
             usage = result.usage.get(role, Usage())
             row |= {f"{role}_tokens": usage.tokens, f"{role}_cost_usd": usage.cost_usd}
     return row
+
+
+def _meets_claim(verdict: Verdict) -> bool:
+    """Under drift, a submission that disagrees has not been through the metric gate."""
+    if verdict.drift and verdict.value is not None:
+        return abs(verdict.value - (verdict.claimed or 0)) <= (verdict.tolerance or 0)
+    return verdict.status is Status.VERIFIED or verdict.reason is Reason.DISAGREES_WITH_REFERENCE

@@ -11,6 +11,7 @@ from agent.settings import Budget, Pipeline
 from evals.report.finding import FoundTrial
 from evals.report.formatting import distinct, model_name
 from evals.trial_records import TrialSpec
+from tasks.task import split_address
 from verify.verdict import Status
 
 _ORDER = ("nothing", "reference", *Pipeline)
@@ -59,6 +60,16 @@ class TaskVersion:
     hash: str | None
     age: int = 0
     ambiguous: bool = False
+
+    @property
+    def family(self) -> str:
+        """The drift instances of one task count as that task."""
+        return split_address(self.name)[0]
+
+    @property
+    def changes(self) -> int | None:
+        drift = split_address(self.name)[1]
+        return drift.changes if drift else None
 
     def __str__(self) -> str:
         return f"{self.name} ({(self.hash or 'unknown')[:8]})" if self.ambiguous else self.name

@@ -34,17 +34,29 @@ class Group:
         """For each task, its verified trials and all its trials."""
         return [(int(own.sum()), len(own)) for _, own in self.frame.groupby("task")["verified"]]
 
+    @property
+    def families(self) -> int:
+        return self.frame["family"].nunique()
+
     @cached_property
     def rate(self) -> Estimate:
-        """Each task weighs the same. With one task, the interval speaks of that task alone."""
-        if len(self.tallies) == 1:
-            return statistics.wilson(*self.tallies[0])
-        return statistics.bootstrap([verified / trials for verified, trials in self.tallies])
+        return _rate(self.frame)
+
+    @cached_property
+    def rates_by_changes(self) -> dict[int, Estimate]:
+        return {int(own["changes"].iloc[0]): _rate(own) for _, own in self.frame.groupby("changes")}
+
+    @cached_property
+    def depth(self) -> Estimate:
+        """For a condition with drift trials."""
+        instances = self.frame.groupby(["family", "changes", "task"])["verified"].mean().astype(float)
+        rates = instances.groupby(level=["family", "changes"]).mean().unstack()
+        return statistics.depth(list(map(int, rates.columns)), rates.to_numpy())
 
     @cached_property
     def outcomes(self) -> "pd.Series[float]":
         """By task and seed. Trials that share both are averaged."""
-        return self.ended.groupby(["task", "seed"])["verified"].mean().astype(float)
+        return self.ended.groupby(["family", "task", "seed"])["verified"].mean().astype(float)
 
     @property
     def repeats(self) -> int:
@@ -64,6 +76,14 @@ class Group:
     def for_each_trial(self, column: str) -> float | None:
         total = self.total(column)
         return None if total is None else total / len(self.ended)
+
+
+def _rate(frame: pd.DataFrame) -> Estimate:
+    """Each task weighs the same, with all its drift instances. With one task, the interval speaks of that alone."""
+    rates = frame.groupby(["family", "task"])["verified"].mean().astype(float).groupby(level="family").mean()
+    if len(rates) == 1:
+        return statistics.wilson(int(frame["verified"].sum()), len(frame))
+    return statistics.bootstrap(rates.tolist())
 
 
 @dataclass(frozen=True)
@@ -97,7 +117,7 @@ def compare(groups: Sequence[Group]) -> list[Comparison]:
     for (one, other, differences, units), p, corrected in zip(paired, p_values, statistics.holm(p_values), strict=True):
         ahead, behind, sign = (one, other, 1) if math.fsum(units) >= 0 else (other, one, -1)
         difference = statistics.bootstrap([sign * unit for unit in units], least=-1)
-        tasks = differences.index.get_level_values("task").nunique()
+        tasks = differences.index.get_level_values("family").nunique()
         comparisons.append(Comparison(ahead, behind, tasks, len(differences), difference, p, corrected))
     return comparisons
 
@@ -108,8 +128,8 @@ def _comparable(one: Condition, other: Condition) -> bool:
 
 
 def _units(differences: "pd.Series[float]") -> list[float]:
-    """Repeats of a task are not independent, so a task counts once. With one task, its seeds are all that varies."""
-    by_task = differences.groupby(level="task").mean()
+    """A task's repeats and drift instances are not independent, so it counts once, unless it is the only one."""
+    by_task = differences.groupby(level=["family", "task"]).mean().groupby(level="family").mean()
     return (by_task if len(by_task) > 1 else differences).round(12).tolist()
 
 
@@ -131,6 +151,10 @@ class GridCell:
         return f"{self.verified}/{len(self.trials)} ({interval(self.rate)})" if self.trials else "not run"
 
 
+def _grid_order(task: TaskVersion) -> tuple[str, int, str, int]:
+    return task.family, task.changes or 0, task.name, task.age
+
+
 def grid_of(groups: Sequence[Group]) -> dict[TaskVersion, list[GridCell]]:
-    tasks = sorted({trial.task for group in groups for trial in group.trials}, key=lambda task: (task.name, task.age))
+    tasks = sorted({trial.task for group in groups for trial in group.trials}, key=_grid_order)
     return {task: [GridCell([t for t in group.trials if t.task == task]) for group in groups] for task in tasks}

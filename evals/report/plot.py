@@ -1,4 +1,4 @@
-"""Where the marks of a plot of spending against success go."""
+"""Where the marks of the plots go: the verified rate against spending, and against the number of changes."""
 
 import itertools
 import math
@@ -59,9 +59,44 @@ def _plot(groups: Sequence[Group], column: str, title: str, written: Callable[[f
         title=title,
         points=points,
         x_ticks={x_of(tick): written(tick) for tick in ticks},
-        y_ticks={_y_of(quarter / 4): f"{quarter / 4:.0%}" for quarter in range(5)},
+        y_ticks=_rate_ticks(),
         left_out=[number for number, amount in enumerate(amounts, 1) if amount is None],
     )
+
+
+@dataclass(frozen=True)
+class Curve:
+    group: Group
+    points: Sequence[tuple[float, float, float, float]]
+    """x, y, and the interval's two ends."""
+
+
+@dataclass(frozen=True)
+class DepthPlot:
+    curves: Sequence[Curve]
+    x_ticks: dict[float, str]
+    y_ticks: dict[float, str]
+
+
+def depth_plot(groups: Sequence[Group]) -> DepthPlot:
+    """K is on a logarithmic axis. Curves stand a little apart, so that equal rates do not hide each other."""
+    drifted = [group for group in groups if group.rates_by_changes]
+    ks = sorted({k for group in drifted for k in group.rates_by_changes})
+
+    def x_of(k: int) -> float:
+        share = math.log(k / ks[0]) / math.log(ks[-1] / ks[0]) if len(ks) > 1 else 0.5
+        return round(LEFT + 24 + (RIGHT - LEFT - 48) * share, 1)
+
+    curves = []
+    for at, group in enumerate(drifted):
+        aside = (at - (len(drifted) - 1) / 2) * min(7, 42 / len(drifted))
+        rates = group.rates_by_changes.items()
+        curves.append(Curve(group, [(x_of(k) + aside, _y_of(r.value), _y_of(r.low), _y_of(r.high)) for k, r in rates]))
+    return DepthPlot(curves, {x_of(k): str(k) for k in ks}, _rate_ticks())
+
+
+def _rate_ticks() -> dict[float, str]:
+    return {_y_of(quarter / 4): f"{quarter / 4:.0%}" for quarter in range(5)}
 
 
 def _y_of(rate: float) -> float:

@@ -1,5 +1,6 @@
 """The report's tables, as both RESULTS.md and the page show them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ class ReportTable:
 
 def rates(groups: Sequence[Group]) -> ReportTable:
     def row(group: Group) -> list[Cell]:
-        tasks, errors = len(group.tallies), int((group.frame["status"] == Status.ERROR).sum())
+        tasks, errors = group.families, int((group.frame["status"] == Status.ERROR).sum())
         caveat = " (this task only)" if tasks == 1 else " (few tasks)" if tasks < FEW_TASKS else ""
         verified = f"{group.count('verified'):,} of {len(group.frame):,}"
         rate = Bar(percent(group.rate.value), group.rate)
@@ -58,10 +59,32 @@ def rates(groups: Sequence[Group]) -> ReportTable:
 
     note = (
         "The mean over tasks. Errors and trials with no result count as not verified. The interval is a bootstrap "
-        "over tasks, or Wilson's where there is one task."
+        "over tasks, or Wilson's where there is one task. All the drift instances of a task count as one task."
     )
     header = ("Condition", "Rate", "95% interval", "Verified", "Tasks", "Errors", "No result")
     return ReportTable("Verified rate", note, header, "lllrrrr", [row(group) for group in groups])
+
+
+def depths(groups: Sequence[Group]) -> ReportTable:
+    drifted = [group for group in groups if group.rates_by_changes]
+    ks = sorted({k for group in drifted for k in group.rates_by_changes})
+
+    def row(group: Group) -> list[Cell]:
+        rates, depth = group.rates_by_changes, group.depth
+
+        def written(k: float) -> str:
+            return f"above {max(rates)}" if k == math.inf else f"{k:.1f}" if k else f"below {min(rates)}"
+
+        value = written(depth.value) + ("" if 0 < depth.value < math.inf else ", outside the range tried")
+        span = written(depth.low) if depth.low == depth.high else f"{written(depth.low)} to {written(depth.high)}"
+        return [group.condition, value, span, *(percent(rates[k].value) if k in rates else "not run" for k in ks)]
+
+    note = (
+        "K is the number of changes in a drift instance, and the depth is the K at which the verified rate falls to "
+        "one half. The interval is a bootstrap over tasks. Fewer tasks may carry the larger K."
+    )
+    header = ("Condition", "Depth", "95% interval", *(f"K = {k}" for k in ks))
+    return ReportTable("Depth", note, header, "lll" + "r" * len(ks), [row(group) for group in drifted])
 
 
 def repeats(groups: Sequence[Group]) -> ReportTable:

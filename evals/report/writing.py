@@ -35,6 +35,7 @@ class Report:
     groups: Sequence[Group]
     grid: dict[TaskVersion, list[GridCell]]
     rates: ReportTable
+    depths: ReportTable
     differences: ReportTable
     repeats: ReportTable
     costs: ReportTable
@@ -57,6 +58,7 @@ def write_report(folders: Sequence[Path], output: Path) -> Report:
         groups=groups,
         grid=grid_of(groups),
         rates=tables.rates(groups),
+        depths=tables.depths(groups),
         differences=tables.differences(compare(groups)),
         repeats=tables.repeats(groups),
         costs=tables.costs(groups),
@@ -74,7 +76,7 @@ def write_report(folders: Sequence[Path], output: Path) -> Report:
 
 def _summary(found: Sequence[FoundTrial], groups: Sequence[Group]) -> str:
     """Counts only: a rate over all trials would pool what the tables keep apart."""
-    tasks = {trial.task.name for group in groups for trial in group.trials}
+    tasks = {trial.task.family for group in groups for trial in group.trials}
     counts = Counter(trial.status for trial in found)
     unjudged = [f"{kind.replace('_', ' ')}: {counts[kind]:,}" for kind in (Status.ERROR, *Gap) if counts[kind]]
     size = f"{count(len(found), 'trial')} of {count(len(tasks), 'task')} in {count(len(groups), 'condition')}"
@@ -131,6 +133,7 @@ def as_page(report: Report) -> str:
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             plots=plot.plots(report.groups),
+            depth_plot=plot.depth_plot(report.groups),
             frame=plot,
             figures=formatting,
             numbers={trial.found.folder: number for number, trial in enumerate(report.trials, 1)},

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import anyio
 import inspect_ai
-import msgspec
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer, stderr
@@ -14,7 +13,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from agent.ledger import Ending
 from agent.loop import MOST_IDLE_REPLIES
-from agent.settings import BadSettings, Budget
+from agent.settings import BadSettings
 from evals.records import RESULT
 from evals.servers.inspect_tools import FOLDER, LIVE, LiveSample, SampleCalls, as_tool, live, tools
 from evals.servers.session import Session, Submit, TrialOptions, by_name, in_thread
@@ -43,11 +42,7 @@ def options_from(output: str, sandbox: str | None, seed: int, limits: Mapping[st
         raise BadSettings(f"sandbox: choose one of {', '.join(NAMES)}")
     if type(seed) is not int or not 0 <= seed <= 2**53:
         raise BadSettings(f"seed: {seed!r} is not a whole number from 0 to 2^53")
-    try:
-        budget = msgspec.convert({name: value for name, value in limits.items() if value is not None}, Budget)
-    except msgspec.ValidationError as error:
-        raise BadSettings(f"a limit is wrong: {error}") from error
-    return TrialOptions(Path(str(output)).expanduser().resolve(), budget, sandbox, seed)
+    return TrialOptions(Path(str(output)).expanduser().resolve(), limits, sandbox, seed)
 
 
 def _start(chosen: Mapping[str, Task], options: TrialOptions) -> Solver:

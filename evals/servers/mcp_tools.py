@@ -42,6 +42,7 @@ class Evaluated(ToolReply, frozen=True, kw_only=True):
     passed: bool | None = None
     reason: str | None = None
     executions_left: int | None = None
+    examples_matched: int | None = None
 
 
 class Submitted(ToolReply, frozen=True, kw_only=True):

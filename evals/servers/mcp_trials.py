@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import msgspec
 
 from agent.arguments import Arguments, Refusal
 from agent.settings import BadSettings
@@ -184,7 +185,12 @@ def _call(session: Session, kind: type[Arguments], sent: dict[str, Any], progres
         return _reply(given, session.id)
     left = session.trial.spec.budget.executions - feedback.number
     return Evaluated(
-        text=given.text, trial=session.id, passed=feedback.passed, reason=feedback.reason, executions_left=left
+        text=given.text,
+        trial=session.id,
+        passed=feedback.passed,
+        reason=feedback.reason,
+        executions_left=left,
+        examples_matched=feedback.examples.matched if feedback.examples else None,
     )
 
 
@@ -192,6 +198,7 @@ def _submit(session: Session, sent: dict[str, Any], progress: Progress) -> ToolR
     if session.is_open and (given := session.call(Submit, sent)).refused:
         return _reply(given, session.id)
     verdict, folder, earlier = session.judge().verdict, str(session.trial.folder), _earlier(session)
+    verdict = msgspec.structs.replace(verdict, task=session.trial.instance.task.public_name, drift=None)  # no seed
     outcome = f"{verdict.status} ({verdict.reason})" if verdict.reason else verdict.status
     text = f"{outcome}: {verdict.message}\nblind: false; earlier trials of this task: {earlier}\nRecord: {folder}"
     return Submitted(text=text, trial=session.id, verdict=verdict, earlier_trials=earlier, folder=folder)
@@ -226,7 +233,7 @@ class History:
 
     def _trials(self) -> Iterator[Path]:
         """A folder that we named tells its task even after the task has moved, or the record is damaged."""
-        ours = set(self._output.glob(f"{self._task.name}-{'[0-9]' * 8}-{'[0-9]' * 6}-????"))
+        ours = set(self._output.glob(f"{self._task.public_name}-{'[0-9]' * 8}-{'[0-9]' * 6}-????"))
         yield from ours
         for folder in {file.parent for file in self._output.glob(f"*/{SPEC}")} - ours:
             with suppress(BadFolder, OSError):

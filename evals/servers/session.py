@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,13 +22,13 @@ from evals.players.client import Client
 from evals.players.player import AgentOutcome, Submission
 from evals.records import SPEC, new_folder, write_record
 from evals.trial import Trial
-from evals.trial_records import Result, TrialSpec
+from evals.trial_records import Result, TrialSpec, budget_for
 from exec import cancellation
 from exec.cancellation import Cancelled
 from exec.errors import MachineError
 from exec.sandbox import Progress
 from tasks.preparation import prepare
-from tasks.task import Task
+from tasks.task import Task, public_names
 from verify.verdict import TaskError
 
 ROLE = "client"
@@ -36,8 +36,8 @@ T = TypeVar("T")
 
 
 class Evaluate(Arguments):
-    """Run the saved program.py in a clean room, as the verifier will. You get its output, and whether its predictions
-    are well formed, never a score. A trial allows only a few of these."""
+    """Run the saved program.py in a clean room, as the verifier will. You get its output, whether its predictions
+    are well formed and how many examples they match, never a score. A trial allows only a few of these."""
 
     tool_name = "evaluate"
 
@@ -54,9 +54,16 @@ class TrialOptions:
     """What every trial of one server, or of one eval, has in common."""
 
     output: Path
-    budget: Budget
+    limits: Mapping[str, float | None]
+    """Those of the budget that were given."""
     sandbox: str | None = None
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        self.budget_for()
+
+    def budget_for(self, *tasks: Task) -> Budget:
+        return budget_for(tasks, Budget(), self.limits)
 
 
 @dataclass(frozen=True)
@@ -90,12 +97,12 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 
 def by_name(tasks: list[Task]) -> dict[str, Task]:
-    """A client names its task, so two of one name are refused."""
+    """A client names its task, so two of one name are refused. It does not hear a drift instance's seed."""
     named: dict[str, Task] = {}
     for task in tasks:
         if named.setdefault(task.name, task).folder != task.folder:
             raise BadSettings(f"two tasks are called {task.name}; change `name` in {task.folder / 'task.yaml'}")
-    return named
+    return dict(zip(public_names(named), named.values(), strict=True))
 
 
 class Session:
@@ -114,8 +121,9 @@ class Session:
         instance = prepare(task, options.sandbox, unless_cancelled)
         instance.require_reference_meets_claim()
         cancellation.check()
-        spec = TrialSpec(task=task.address, player=player(), budget=options.budget, seed=options.seed)
-        self.trial = Trial(instance, spec, new_folder(task.name, options.output))
+        budget = options.budget_for(task)
+        spec = TrialSpec(task=task.address, player=player(), budget=budget, seed=options.seed)
+        self.trial = Trial(instance, spec, new_folder(task.public_name, options.output))
         self.id = self.trial.folder.name
         self.lock = anyio.Lock()
         self.limit: Ending | None = None
@@ -124,7 +132,7 @@ class Session:
         self.result: Result | None = None
         self._player = player
         self._workspace = self.trial.workspace
-        self.brief = f"{render('brief', brief=self.trial.brief)}\n\n{_how_to_work(options.budget)}"
+        self.brief = f"{render('brief', brief=self.trial.brief)}\n\n{_how_to_work(budget)}"
         self.trial.log.emit(RoleStarted(role=ROLE, system="", prompt=self.brief))
 
     @property
@@ -196,10 +204,7 @@ class Session:
         if not self._workspace.source:
             raise Refusal("There is no program yet; call write_program.")
         feedback = self.trial.evaluate(self._workspace.source)
-        heading = f"Execution {feedback.number} of {self.trial.spec.budget.executions}, on {feedback.samples:,} inputs"
-        lines = [f"{heading}: {feedback.reason or 'passed'}", feedback.message, *feedback.signals]
-        output = f"\n\nOutput:\n{feedback.output.rstrip()}" if feedback.output.strip() else ""
-        return Answer(clip("\n".join(lines) + output, MAX_OUTPUT_CHARS), feedback=feedback)
+        return Answer(self.trial.in_words(feedback), feedback=feedback)
 
     def _end(self, record: Callable[[], Result]) -> Result:
         self.trial.spec = msgspec.structs.replace(self.trial.spec, player=self._player())

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from evals import statistics
+from tests.evals.report.stored import report, store_many
 
 pytestmark = pytest.mark.slow  # importing the oracles takes seconds
 
@@ -86,3 +87,33 @@ def test_equal_conditions_that_suit_different_tasks_are_rarely_told_apart(tasks)
         p_values = [statistics.sign_flip_p(one - other) for one, other in itertools.combinations(rates, 2)]
         alarms += min(statistics.holm(p_values)) < 0.05
     assert alarms / runs <= 0.05
+
+
+class TestDepth:
+    def stored(self, folder, rates, tasks=10):
+        for changes, rate in rates.items():
+            store_many(folder, {f"t{at}@drift{changes}:1": "01"[at < rate * tasks] for at in range(tasks)})
+        return report(folder)
+
+    def test_it_is_where_the_rate_crosses_one_half_on_a_logarithmic_axis(self, tmp_path):
+        written = self.stored(tmp_path, {2: 1, 4: 0.8, 16: 0.2, 32: 0})
+        (row,) = written.tables["Depth"]
+        low, high = map(float, row["95% interval"].split(" to "))
+        assert (row["Depth"], row["K = 4"], row["K = 16"]) == ("8.0", "80%", "20%")
+        assert 3 < low < 6 and 11 < high < 19
+        assert written.page.count("<polyline") == 1
+
+    @pytest.mark.parametrize(("rate", "said"), [(0.9, "above 8"), (0.1, "below 2")])
+    def test_it_may_lie_outside_the_range_tried(self, tmp_path, rate, said):
+        (row,) = self.stored(tmp_path, {2: rate, 8: rate}).tables["Depth"]
+        assert row["Depth"] == f"{said}, outside the range tried"
+
+    def test_the_instances_of_a_task_count_as_one_task(self, tmp_path):
+        instances = [f"a@drift2:{seed}" for seed in range(9)]
+        store_many(tmp_path, dict.fromkeys(instances, "1") | {"b": "0"})
+        store_many(tmp_path, dict.fromkeys([*instances, "b"], "0"), pipeline="full")
+        tables = report(tmp_path).tables
+        assert [(row["Rate"], row["Tasks"]) for row in tables["Verified rate"]] == [("50%", "2"), ("0%", "2")]
+        assert [(row["Tasks"], row["Pairs"], row["p"]) for row in tables["Paired differences"]] == [
+            ("2", "10", "1.000")
+        ]

@@ -23,7 +23,7 @@ from inspect_ai.util import registry_create
 SCRIPTS = json.load(open("scripts.json"))
 
 def reply(messages, tools, choice, config):
-    script = next(calls for word, calls in SCRIPTS.items() if word in messages[0].text)
+    script = next(calls for word, calls in SCRIPTS.items() if word in messages[0].text or len(SCRIPTS) == 1)
     name, arguments = script[sum(message.role == "assistant" for message in messages)]
     model = "mockllm/model"
     output = ModelOutput.for_tool_call(model, name, arguments) if name else ModelOutput.from_content(model, arguments)

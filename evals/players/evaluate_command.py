@@ -1,0 +1,69 @@
+"""`evaluate`, the command through which an outside agent gets clean-room feedback while it runs.
+
+It hands a copy of the program over in the workspace, and waits for the answer in a folder that it can only read.
+"""
+
+import contextvars
+import os
+import shlex
+import stat
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent.ledger import LimitReached
+from evals.records import redacted, write_whole
+from exec import cancellation
+from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM
+
+if TYPE_CHECKING:
+    from evals.trial import Trial
+
+_SCRIPT = f"""\
+#!/bin/sh
+[ -f {PROGRAM} ] && [ -f TASK.md ] || {{{{ echo "Run this beside TASK.md, once {PROGRAM} is there."; exit 2; }}}}
+name=$(mktemp .program-XXXXXXXX) && cat {PROGRAM} > "$name" && mv "$name" ".evaluate$name" || exit 2
+while [ ! -f {{answers}}/".evaluate$name" ]; do sleep 0.1; done
+cat {{answers}}/".evaluate$name"
+"""
+
+
+@contextmanager
+def evaluate_command(trial: "Trial", launchers: Path, secrets: Mapping[str, str]) -> Iterator[None]:
+    """`launchers` is on the agent's PATH. A fault of the machine's ends the agent, and is raised."""
+    (launchers / "evaluate").write_text(_SCRIPT.format(answers=shlex.quote(str(launchers))), "utf-8")
+    (launchers / "evaluate").chmod(0o755)
+    ended = threading.Event()
+
+    def serve() -> None:
+        with cancellation.when(ended.is_set), suppress(cancellation.Cancelled):
+            while not ended.wait(0.05):
+                for request in sorted(trial.workspace.job.directory.glob(".evaluate.program-????????")):
+                    if not (launchers / request.name).exists():
+                        write_whole(launchers / request.name, f"{_answer(trial, request, secrets)}\n".encode())
+
+    with ThreadPoolExecutor(1) as pool:
+        server = pool.submit(contextvars.copy_context().run, serve)
+        try:
+            with cancellation.when(lambda: server.done() and server.exception() is not None):
+                yield
+        finally:
+            ended.set()
+            server.result()
+
+
+def _answer(trial: "Trial", request: Path, secrets: Mapping[str, str]) -> str:
+    """The agent is still running, so the file is opened in a way that no link or pipe can mislead."""
+    try:
+        with open(os.open(request, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            program = file.read(MAX_PROGRAM_BYTES + 1) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b""
+        request.unlink()
+    except OSError:
+        return "The program could not be read."
+    try:
+        return trial.in_words(trial.evaluate(redacted(program, secrets).decode(errors="replace")))
+    except LimitReached as limit:
+        return f"The trial's {limit.ending.replace('_', ' ')} is reached."

@@ -1,0 +1,95 @@
+"""The executions of one search, in one sandbox that stays open. search_script.py is the other end."""
+
+import contextvars
+import json
+import math
+import shutil
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from exec import cache, cancellation
+from exec.sandbox import Outcome
+from tasks.clean_room import PREDICTIONS, CleanRoom
+from tasks.drift.changes import Change, splices
+from tasks.errors import PreparationError
+from tasks.inputs import Inputs, seeded_key
+from verify.contract import Contract
+from verify.predictions import Predictions
+from verify.verdict import InvalidSubmission
+
+CONTROL = "control"
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+"""A pool of threads does not survive a fork."""
+
+
+class Runner:
+    def __init__(self, room: CleanRoom, directory: Path, server: Future[Outcome]) -> None:
+        self.executions = 0
+        self.preload: Sequence[str] = ()
+        """Modules to import once, before the next execution."""
+        self.found: Any = None
+        """What the last execution reported: its findings, or its traceback."""
+        self._cpu_limit, self._cpu_used = room.limits.seconds * 5, 0.0
+        self._room, self._directory, self._server = room, directory, server
+
+    def run(self, changes: Sequence[Change], inputs: Inputs, mode: str = "run") -> Predictions | None:
+        """The release with these changes. None if it fails, or does not meet the contract."""
+        for left in self._directory.iterdir():  # a cache of the release's own would hide the next change
+            if left.name not in ("assets", CONTROL):
+                cache.remove_tree(left)
+        draw = inputs.draw(seeded_key(len(inputs.lines), "drift"))
+        inputs.write(draw, self._directory)
+        limit = math.ceil(self._cpu_limit)
+        reply = self._ask({"mode": mode, "edits": splices(changes), "preload": self.preload, "cpu_seconds": limit})
+        self.preload, self._cpu_used = (), reply["cpu_seconds"]
+        try:
+            contract = Contract(draw.ids, self._room.shape)
+            return contract.read(self._directory / PREDICTIONS, untrusted=True) if reply["ok"] else None
+        except InvalidSubmission as invalid:
+            self.found = invalid.message
+            return None
+
+    def limit_by_last_run(self) -> None:
+        """A change may make a loop endless. CPU time ends it, so that a busy machine draws the same changes."""
+        self._cpu_limit = 3 + 5 * self._cpu_used
+
+    def _ask(self, request: dict[str, Any]) -> Any:
+        control = self._directory / CONTROL
+        (control / "found").write_text('"it was killed"')
+        (control / "request").write_text(json.dumps(request))
+        (control / "request").rename(control / f"request-{self.executions}")
+        while not (reply := control / f"reply-{self.executions}").exists():
+            cancellation.check()
+            if self._server.done():
+                outcome = self._server.result()
+                raise PreparationError(f"the search for changes ended early ({outcome.stop}): {outcome.output[-2000:]}")
+            time.sleep(0.002)
+        self.executions += 1
+        self.found = json.loads((control / "found").read_text())
+        return json.loads(reply.read_text())
+
+
+@contextmanager
+def open_runner(room: CleanRoom) -> Iterator[Runner]:
+    closed = threading.Event()
+
+    def serve(directory: Path) -> Outcome:
+        limits = replace(room.limits, seconds=7 * 24 * 3600, memory_mb=2 * room.limits.memory_mb)
+        command = ("python", f"{CONTROL}/search_script.py")
+        with cancellation.when(closed.is_set):
+            return room.sandbox.run(replace(room.job(directory), command=command, limits=limits, variables=_ONE_THREAD))
+
+    with cache.scratch_directory() as directory, ThreadPoolExecutor(1) as pool:
+        (directory / CONTROL).mkdir()
+        for script in ("search_script.py", "witness_script.py"):
+            shutil.copy(Path(__file__).with_name(script), directory / CONTROL)
+        try:
+            yield Runner(room, directory, pool.submit(contextvars.copy_context().run, serve, directory))
+        finally:
+            closed.set()

@@ -1,0 +1,225 @@
+"""Runs in the sandbox for the whole of a search, and forks for each execution, so that packages are imported once.
+
+The host writes control/request-N, and waits for control/reply-N. Only the standard library is at hand.
+"""
+
+import builtins
+import gc
+import importlib
+import json
+import math
+import os
+import resource
+import signal
+import sys
+import time
+import traceback
+import types
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tasks.drift import witness_script
+else:
+    import witness_script
+
+CONTROL = Path(__file__).parent
+MOST_LOOKS, MOST_VALUES = 600, 13
+
+
+class Probe:
+    """What one expression gave, and the variables around it."""
+
+    def __init__(self) -> None:
+        self.calls = self.looks = self.zeros = 0
+        self.kinds: set[str] = set()
+        self.shapes: set[tuple[int, ...]] = set()
+        self.numbers: list[float] = []
+        self.texts: set[str] = set()
+        self.variables: dict[str, list[Any]] = {}
+        self.peers: set[str] = set()
+        self.owners: dict[int, Any] = {}
+
+    def look(self, value: Any, around: dict[str, Any]) -> None:
+        kind, first = kind_of(value), self.looks == self.zeros
+        self.looks += 1
+        self.kinds.add(kind)
+        if kind in ("int", "float") and not value:  # most steps leave 0 as it is
+            self.zeros += 1
+            return
+        simple = {name: one for name, one in around.items() if type(one) in (int, bool, str) and len(str(one)) < 25}
+        self.variables = {
+            name: [*self.variables.get(name, ()), simple[name]] for name in simple if first or name in self.variables
+        }
+        if "self" in around:
+            self.owners[id(around["self"])] = around["self"]
+        if kind in ("array", "numbers", "ints", "texts"):
+            self.shapes.add(tuple(value.shape) if kind == "array" else (len(value),))
+        if kind == "array":
+            peers = {
+                name
+                for name, one in around.items()
+                if one is not value and kind_of(one) == kind and type(one) is type(value) and one.shape == value.shape
+            }
+            self.peers = peers if first else self.peers & peers
+            value = value.reshape(-1)[:: math.prod(value.shape) // 499 | 1].tolist()
+        if kind in ("array", "numbers", "ints", "float", "int"):
+            telling = [float(one) for one in (value if isinstance(value, list) else [value]) if 0 < abs(one) < 1e30]
+            self.numbers += telling[:: len(telling) // (200 if first else 8) | 1]
+        elif kind in ("text", "texts"):
+            self.texts.update([value] if kind == "text" else value[:3])
+            self.numbers.append(len(value.split() if kind == "text" else value))
+
+    def summary(self, inputs: str) -> dict[str, Any]:
+        numbers, texts = sorted(self.numbers), sorted(self.texts)[:50]
+        return {
+            "calls": self.calls,
+            "zeros": self.zeros / self.looks,
+            "kinds": sorted(self.kinds - {"empty"}),
+            "shapes": sorted(self.shapes),
+            "quantiles": [numbers[(len(numbers) - 1) * at // 20] for at in range(21)] if numbers else [],
+            "input_texts": sum(text.lower() in inputs for text in texts),
+            "variables": {
+                name: sorted(value for value in set(values) if is_common(value, values))
+                for name, values in self.variables.items()
+                if len(set(map(type, values))) == 1 < len(set(values))
+                and (len(set(values)) < MOST_VALUES or isinstance(values[0], int))
+            },
+            "peers": sorted(self.peers),
+            "owners": len(self.owners),
+        }
+
+
+def is_common(value: Any, values: list[Any]) -> bool:
+    return values.count(value) * 2 * len(set(values)) >= len(values)
+
+
+def kind_of(value: Any) -> str:
+    if type(value).__module__.partition(".")[0] in ("numpy", "torch") and hasattr(value, "dtype"):
+        is_float = "float" in str(value.dtype) and not isinstance(value, type)
+        return "other" if not is_float else "array" if value.ndim else "float"
+    if type(value) is list:
+        kinds = set(map(type, value[:20]))
+        known: dict[str, set[type]] = {"empty": set(), "texts": {str}, "ints": {int}, "numbers": {int, float}}
+        return next((kind for kind, allowed in known.items() if kinds <= allowed), "other")
+    return {float: "float", int: "int", bool: "bool", str: "text"}.get(type(value), "other")
+
+
+def probed(sources: dict[str, bytes]) -> Any:
+    """The edits call `seen` on each expression."""
+    probes: dict[int, Probe] = {}
+
+    def seen(number: int, value: Any) -> Any:
+        probe = probes.get(number) or probes.setdefault(number, Probe())
+        probe.calls += 1
+        if probe.looks < MOST_LOOKS and (probe.calls <= MOST_LOOKS // 2 or probe.calls % 31 == 0):
+            try:
+                probe.look(value, sys._getframe(1).f_locals)
+            except Exception:  # noqa: BLE001  such as a tensor with no data
+                probe.kinds.add("other")
+        return value
+
+    builtins.__dict__["_drift_seen"] = seen
+    run(sources)
+    rows = map(json.loads, Path("inputs.jsonl").read_bytes().splitlines())
+    inputs = " ".join(str(value) for row in rows for name, value in row.items() if name != "id").lower()
+    return {number: probe.summary(inputs) for number, probe in probes.items()}
+
+
+def traced(sources: dict[str, bytes]) -> Any:
+    """The functions that ran and the files that were opened, by their names in a clean room."""
+    codes: dict[int, types.CodeType] = {}
+    opened: set[str] = set()
+    sys.addaudithook(lambda event, given: opened.add(str(given[0])) if event == "open" else None)
+    sys.settrace(lambda frame, event, given: codes.__setitem__(id(frame.f_code), frame.f_code))
+    run(sources)
+    sys.settrace(None)
+    roots = ["site-packages", *(f"assets/{name}" for name in os.listdir("assets"))]
+    places = {witness_script.located(root) + "/": root for root in roots}
+
+    def named(file: str) -> str:
+        real = os.path.realpath(file)
+        return next((f"{root}/{real[len(at) :]}" for at, root in places.items() if real.startswith(at)), "")
+
+    lines: dict[str, list[int]] = {}
+    for code in codes.values():
+        lines.setdefault(code.co_filename, []).append(code.co_firstlineno)
+    modules = {name: module for name, module in sys.modules.copy().items() if hasattr(module, "__dict__")}
+    files = {name: vars(module).get("__file__") for name, module in modules.items()}
+    return {
+        "functions": {named(file): sorted(first) for file, first in lines.items() if named(file)},
+        "opened": sorted(filter(None, set(map(named, list(opened))))),
+        "modules": [name for name, file in files.items() if isinstance(file, str) and named(file).startswith("site-")],
+    }
+
+
+def run(sources: dict[str, bytes]) -> None:
+    witness_script.run_release(sources).__dict__.clear()  # closes the files that it left open
+
+
+def named_codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType) and not inner.co_name.startswith("<"):
+            yield inner
+            yield from named_codes(inner)
+
+
+def swap_code(path: str, source: bytes, functions: list[types.FunctionType]) -> None:
+    """Give the functions of a module that is imported already their edited bodies."""
+    texts = Path(path).read_bytes(), source
+    old, new = (named_codes(compile(text, path, "exec", dont_inherit=True)) for text in texts)
+    edited = {(before.co_name, before.co_firstlineno): after for before, after in zip(old, new, strict=True)}
+    for function in functions:
+        function.__code__ = edited.get((function.__code__.co_name, function.__code__.co_firstlineno), function.__code__)
+
+
+def execute(request: dict[str, Any], functions: dict[str, list[types.FunctionType]]) -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (request["cpu_seconds"],) * 2)
+    signal.alarm(request["cpu_seconds"] * 20)
+    sources = witness_script.edited_files(request["edits"])
+    for path in sources.keys() & functions.keys():
+        swap_code(path, sources[path], functions[path])
+    found = {"run": run, "trace": traced, "probe": probed}[request["mode"]](sources)
+    (CONTROL / "found").write_text(json.dumps(found))
+
+
+def preload(modules: list[str]) -> dict[str, list[types.FunctionType]]:
+    """Returns the functions of each file."""
+    for name in modules:
+        with suppress(Exception):
+            importlib.import_module(name)
+    by_file: dict[str, list[types.FunctionType]] = {}
+    gc.unfreeze()  # frozen objects are not listed
+    for function in gc.get_objects():
+        if type(function) is types.FunctionType:
+            by_file.setdefault(function.__code__.co_filename, []).append(function)
+    gc.freeze()
+    return {os.path.realpath(file): functions for file, functions in by_file.items()}
+
+
+def serve() -> None:
+    sys.path[0], sys.argv[0] = os.getcwd(), "program.py"
+    functions: dict[str, list[types.FunctionType]] = {}
+    for number in count():
+        while not (file := CONTROL / f"request-{number}").exists():
+            time.sleep(0.002)
+        request = json.loads(file.read_text())
+        if request["preload"]:
+            functions = preload(request["preload"])
+        if not (child := os.fork()):
+            try:
+                execute(request, functions)
+                os._exit(0)
+            except BaseException as error:  # noqa: BLE001  a change may break the program in any way
+                (CONTROL / "found").write_text(json.dumps(traceback.format_exc(-2)))
+                os._exit(0 if isinstance(error, SystemExit) and not error.code else 1)
+        _, status, usage = os.wait4(child, 0)
+        (CONTROL / "reply").write_text(json.dumps({"ok": not status, "cpu_seconds": usage.ru_utime + usage.ru_stime}))
+        (CONTROL / "reply").rename(CONTROL / f"reply-{number}")
+
+
+if __name__ == "__main__":
+    serve()

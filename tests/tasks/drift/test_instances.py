@@ -1,0 +1,240 @@
+"""Drift instances of a user's own task, made by the real search in a real sandbox."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import blindrepro
+from exec.sandbox import quietly
+from tasks.drift import search as searching
+from tasks.drift.changes import Change, Recipe, witness
+from tasks.drift.halves import split
+from tasks.drift.runner import open_runner
+from tasks.drift.survey import sites_of, survey
+from tasks.errors import InvalidTask, PreparationError
+from tasks.preparation import assemble, prepare
+from tasks.task import load_task
+from tests.drifting import NETWORK, REFERENCE, make_base
+from tests.exec.backends import sandbox  # noqa: F401
+from tests.toy import blindrepro as command
+from tests.toy import make_task
+from verify.judge import judge
+from verify.verdict import Drift, Evidence
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def base(tmp_path):
+    return make_base(tmp_path / "base")
+
+
+def instance_of(base, changes=4, seed=7, **options):
+    return prepare(load_task(f"{base}@drift{changes}:{seed}"), **options)
+
+
+def verdict_on(instance, program):
+    submission = instance.public.room.execute(program, b"any key").submission
+    return judge(submission, instance.sealed.key, Evidence.PROGRAM)
+
+
+def examples_of(instance):
+    return list(map(json.loads, (instance.public.room.assets["published"] / "examples.jsonl").read_text().splitlines()))
+
+
+def test_the_witness_is_verified_and_the_release_and_each_shorter_witness_are_rejected(base):
+    instance = instance_of(base)
+    changes, verdict = instance.sealed.recipe.changes, verdict_on(instance, instance.sealed.reference)
+    assert (verdict.status, verdict.drift, verdict.samples, len(changes)) == ("verified", Drift(4, 7), 100, 4)
+    shorter = [witness(changes[:at] + changes[at + 1 :]) for at in range(4)]
+    for program in (REFERENCE.encode(), *shorter):
+        assert verdict_on(instance, program).agreement < 0.91
+
+
+def test_every_sandbox_draws_the_same_changes(base, sandbox):  # noqa: F811
+    assert instance_of(base, 2, sandbox=sandbox.name).sealed.diff == instance_of(base, 2).sealed.diff
+
+
+def test_a_seed_gives_the_same_instance_in_another_cache_and_with_other_gold(base, tmp_path, monkeypatch):
+    first, other_seed = instance_of(base), instance_of(base, seed=8)
+    monkeypatch.setenv("BLINDREPRO_CACHE", str(tmp_path / "another cache"))
+    again = instance_of(make_base(tmp_path / "elsewhere", gold_seed=5))
+    assert again.sealed.recipe == first.sealed.recipe != other_seed.sealed.recipe
+    assert examples_of(again) == examples_of(first) != examples_of(other_seed)
+
+
+def test_the_agent_gets_the_release_and_half_of_the_samples_and_no_gold(base):
+    instance = instance_of(base)
+    assets, examples = instance.public.room.assets, examples_of(instance)
+    assert (assets["release"] / "evaluate.py").read_text() == REFERENCE
+    assert (assets["code"] / "network.py").read_text() == NETWORK
+    assert {tuple(example) for example in examples} == {("id", "x", "prediction")}
+    judged = {tuple(json.loads(line)["x"]) for line in instance.public.room.inputs.lines}
+    assert (len(examples), len(judged | {tuple(example["x"]) for example in examples})) == (100, 200)
+    assert "at most 4 places" in instance.public.statement and "all but 3% of" in instance.public.statement
+
+
+def test_repeated_inputs_are_never_on_both_sides_and_a_large_task_uses_a_part(tmp_path):
+    base = make_base(tmp_path / "base", size=1600)
+    (base / "samples.jsonl").write_text((base / "samples.jsonl").read_text() * 2)
+    halves = split(assemble(load_task(base)))
+    assert len({*halves.examples.lines, *halves.judged.lines}) == len(halves.room.inputs.lines) == 1500
+    assert halves.rule.max_differing == 0.01
+
+
+def test_agreement_alone_decides(base):
+    instance = instance_of(base)
+    key, verdicts = instance.sealed.key, []
+    for wrecked in (3, 4):
+        array = key.reference.array + 1e6 * (np.arange(100) < wrecked)
+        verdicts.append(judge(replace(key.reference, array=array), key, Evidence.FILE))
+    assert [verdict.reason for verdict in verdicts] == [None, "disagrees_with_reference"]
+    assert abs(verdicts[0].value - verdicts[0].claimed) <= verdicts[0].tolerance
+    assert verdicts[0].claimed == pytest.approx(np.sqrt(np.mean((key.reference.array - key.gold.array) ** 2)))
+
+
+def test_eight_changes_cost_at_most_100_executions_and_a_recorded_instance_costs_one(base, tmp_path, monkeypatch):
+    """The count is kept by a wrapper around the two ways to execute anything."""
+    from tasks.clean_room import CleanRoom
+    from tasks.drift.runner import Runner
+
+    monkeypatch.setenv("BLINDREPRO_CACHE", str(tmp_path / "new cache"))
+    runs, said = [], []
+    for owner, name in ((CleanRoom, "execute"), (Runner, "run")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, real=real: runs.append(1) or real(*given))
+    recipe = instance_of(base, 8, progress=said.append).sealed.recipe
+    assert 16 < len(runs) <= recipe.executions <= 100
+    assert any(line.startswith("change 8 of 8") for line in said)
+
+    runs.clear()
+    instance_of(base, 8)
+    assert runs == []
+    monkeypatch.setenv("BLINDREPRO_CACHE", str(tmp_path / "third cache"))
+    prepare(replace(load_task(f"{base}@drift8:7"), recipe=recipe))
+    assert runs == [1]
+
+
+def test_twenty_seeds_of_eight_changes_share_under_a_fifth(tmp_path):
+    halves = split(assemble(load_task(make_base(tmp_path / "base", size=100))))
+    recipes = [searching.search(halves, Drift(8, seed), quietly) for seed in range(20)]
+    drawn = Counter(change for recipe in recipes for change in recipe.changes)
+    assert drawn.total() == 160
+    assert sum(times for times in drawn.values() if times > 1) < 160 / 5
+    assert {change.file for change in drawn} == {
+        f"assets/{name}" for name in ("code/network.py", "code/config.json", "release/evaluate.py")
+    }
+    assert len({change.kind for change in drawn}) >= 10
+
+
+@pytest.mark.download
+def test_an_installed_package_is_changed_alike_in_the_search_and_in_a_clean_room(tmp_path):
+    reference = REFERENCE.replace("from network import predict", "from mpmath.math2 import erf")
+    reference = reference.replace('predict(sample["x"])', 'erf(sample["x"][0])')
+    base = make_base(tmp_path / "base", reference=reference, environment={"packages": ["mpmath==1.3.0"]})
+    instance = instance_of(base, 8)
+    assert searching.search(split(assemble(load_task(base))), Drift(8, 7), quietly) == instance.sealed.recipe
+    assert "site-packages/mpmath/math2.py" in instance.sealed.recipe.files
+    assert "in the installed mpmath" in instance.public.statement
+    assert verdict_on(instance, instance.sealed.reference).agreement == 1
+
+
+def test_files_as_inputs_and_groups_carry_over(tmp_path):
+    reference = REFERENCE.replace('predict(sample["x"])', 'predict(json.load(open(sample["x"])))')
+    samples = {"file": "samples.jsonl", "inputs": ["x"], "files": ["x"], "gold": "y", "group": "g"}
+    base = make_base(tmp_path / "base", size=80, reference=reference, samples=samples)
+    rows = list(map(json.loads, (base / "samples.jsonl").read_text().splitlines()))
+    for at, row in enumerate(rows):
+        (base / f"{at}.json").write_text(json.dumps(row["x"]))
+        row |= {"x": f"{at}.json", "g": at % 3}
+    (base / "samples.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    instance = instance_of(base, 2)
+    first = examples_of(instance)[0]["x"].removeprefix("assets/published/")
+    assert len(json.loads((instance.public.room.assets["published"] / first).read_text())) == 5
+    assert verdict_on(instance, instance.sealed.reference).status == "verified"
+
+
+@pytest.mark.parametrize("saved", [lambda text: "\ufeff# é\n" + text, lambda text: text.replace("\n", "\r\n")])
+def test_source_as_editors_save_it_gives_the_same_sites(tmp_path, saved):
+    found = []
+    for name, text in {"plain": NETWORK, "saved": saved(NETWORK)}.items():
+        (make_base(tmp_path / name) / "code" / "network.py").write_bytes(text.encode())
+        halves = split(assemble(load_task(tmp_path / name)))
+        with open_runner(halves.room) as runner:
+            sites = sites_of(survey(halves, runner, print), halves)
+        found.append([site.source.text[slice(*site.source.span(site.node))].split() for site in sites])
+    assert found[0] == found[1] and [b"pooled", b"*", b"1.5"] in found[0]
+
+
+class TestRefusals:
+    def test_a_task_that_cannot_carry_k_says_how_many_it_can(self, tmp_path):
+        ran = command("run", f"{make_task(tmp_path / 'toy')}@drift16:1", "--program", __file__, cwd=tmp_path)
+        assert (ran.returncode, "toy cannot carry 16 changes: " in ran.stderr, "Traceback" in ran.stderr) == (
+            3,
+            True,
+            False,
+        )
+
+    def test_a_stream_or_a_task_with_no_reference_carries_none(self, tmp_path):
+        with pytest.raises(InvalidTask, match="not independent"):
+            load_task("river-shuttle@drift2:1")
+        with pytest.raises(InvalidTask, match=r"no reference\.py"):
+            load_task(f"{make_base(tmp_path / 'base', reference=None)}@drift2:1")
+
+    def test_samples_that_only_claim_to_be_independent_are_found_out(self, tmp_path):
+        reference = REFERENCE.replace(
+            'predict(sample["x"])', 'predict(sample["x"]) + len(open("inputs.jsonl").readlines())'
+        )
+        with pytest.raises(PreparationError, match="depends on the others"):
+            instance_of(make_base(tmp_path / "base", reference=reference))
+
+    def test_changes_for_another_file_are_not_applied(self, base):
+        change = Change(kind="constant", file="assets/code/network.py", span=(0, 0), before="#")
+        recipe = Recipe(changes=(change,), files={change.file: "0" * 16}, executions=1)
+        with pytest.raises(PreparationError, match="not the file"):
+            prepare(replace(load_task(f"{base}@drift1:1"), recipe=recipe))
+
+    @pytest.mark.parametrize("suffix", ["@drift", "@drift4", "@drift0:1", "@drift65:1", "@drift4:-1", "@drift4:x"])
+    def test_a_malformed_name_shows_the_form(self, suffix):
+        with pytest.raises(InvalidTask, match="TASK@driftK:SEED"):
+            load_task(f"vader-nyt{suffix}")
+
+
+def test_an_instance_goes_wherever_a_task_goes(base, tmp_path):
+    address = f"{base}@drift2:31337"
+
+    def said(*arguments):
+        ran = command(*arguments, cwd=tmp_path)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        return ran.stdout
+
+    assert "at most 2 places" in said("tasks", "show", address)
+    assert json.loads(said("tasks", "check", address, "--json"))["totals"]["traps"] == 3
+    assert said("exec", address, "--", "ls", "assets").split() == ["code", "published", "release"]
+    said("tasks", "export", address, "public")
+    (tmp_path / "witness.py").write_bytes(instance_of(base, 2, 31337).sealed.reference)
+    subprocess.run([sys.executable, "../witness.py"], cwd=tmp_path / "public", check=True)
+    assert "31337" not in (tmp_path / "public" / "TASK.md").read_text()
+    assert blindrepro.verify_predictions(address, tmp_path / "public" / "predictions.jsonl").status == "verified"
+
+    verdict = json.loads(said("run", address, "--program", "witness.py", "--json"))
+    trial = tmp_path / verdict["trial"]
+    assert (verdict["drift"], verdict["blind"], "31337" in trial.name) == ({"changes": 2, "seed": 31337}, True, False)
+    assert (trial / "drift.diff").read_text().startswith("--- assets/")
+    assert "claimed" not in said("show", trial) and "The verdict holds" in said("replay", trial, "--fresh")
+    base.rename(tmp_path / "moved")
+    assert "The verdict holds" in said("replay", trial, "--task", "moved")
+
+
+def test_show_says_what_a_task_can_carry(tmp_path):
+    def carries(*arguments):
+        return json.loads(command("tasks", "show", *arguments, "--json", cwd=tmp_path).stdout)["carries"]
+
+    base = make_base(tmp_path / "base", size=60)
+    assert (carries("river-shuttle"), carries("sgc-cora"), carries(base)) == (0, 32, None)
+    assert carries(base, "--drift") >= 4
