@@ -18,20 +18,20 @@ from tasks.suite import Member, Suite
 from tasks.task import load_task
 
 CHANGES = {
-    "sgc-cora": (2, 2, 4, 4, 8, 8, 16, 16, 32),
+    "tourism-seasonal-naive": (2, 2, 4, 4, 8, 8, 16),
+    "pykeen-umls": (2, 2, 4, 4, 8, 16),
     "m4-naive2": (2, 2, 4, 4, 8, 8, 16, 16),
+    "sgc-cora": (2, 2, 4, 4, 8, 8, 16, 32),
     "oe-mnist-errors": (2, 4, 4, 8, 8, 16, 32),
     "oe-mnist-ood": (2, 2, 4, 8, 8, 16, 32),
-    "vader-nyt": (2, 2, 4, 4, 8, 16),
+    "vader-nyt": (2, 2, 4, 4, 8),
     "vader-tweets": (2, 2, 4, 4),
-    "tourism-seasonal-naive": (2, 2, 4, 4, 8, 8),
-    "pykeen-umls": (2, 2, 4, 4),
     "aeon-covid-1nn": (2, 2, 4),
-    "pyod-hbos": (2, 4),
     "minilm-onnx-stsb": (2, 4),
     "minilm-sick-r": (2, 4),
+    "e5-stsb": (4,),
 }
-MOST_SEEDS = 6
+MOST_SEEDS = 4
 
 
 def members(name: str, wanted: tuple[int, ...]) -> list[Member]:

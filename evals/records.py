@@ -14,6 +14,8 @@ SPEC = "trial.json"
 RESULT = "result.json"
 EVENTS = "events.jsonl"
 RECIPE, DIFF = "drift.json", "drift.diff"
+NOT_PREPARED = "the task could not be prepared"
+"""Starts the message of a job's trial that nobody played."""
 T = TypeVar("T")
 
 

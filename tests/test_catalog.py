@@ -4,20 +4,40 @@ import os
 
 import pytest
 
+from tasks.suite import load_suite
 from tasks.task import catalog_names, load_task
 from tests.toy import blindrepro
 
 TASKS = {name: load_task(name).manifest for name in catalog_names()}
 LIGHT = [name for name, task in TASKS.items() if not any(pin.startswith("torch") for pin in task.environment.packages)]
+DRIFT = [member.task for member in load_suite("drift-1").tasks]
+
+
+def skip_without_mirror(name):
+    if any(asset.url for asset in TASKS[name].assets.values()) and not os.environ.get("BLINDREPRO_MIRROR"):
+        pytest.skip("its files are on GitHub, and BLINDREPRO_MIRROR is not set")
 
 
 @pytest.mark.catalog
 @pytest.mark.parametrize("name", LIGHT)
 def test_task_proves_itself(name, tmp_path):
-    if any(asset.url for asset in TASKS[name].assets.values()) and not os.environ.get("BLINDREPRO_MIRROR"):
-        pytest.skip("its files are on GitHub, and BLINDREPRO_MIRROR is not set")
+    skip_without_mirror(name)
     checked = blindrepro("tasks", "check", name, cwd=tmp_path)
     assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+@pytest.mark.catalog
+@pytest.mark.parametrize("name", [name for name in LIGHT if any(one.startswith(f"{name}@") for one in DRIFT)])
+def test_the_recorded_changes_of_drift_1_still_make_a_fair_instance(name, tmp_path):
+    """Each task's instance with the fewest changes: its witness is verified, and no shorter one is."""
+    skip_without_mirror(name)
+    checked = blindrepro("tasks", "check", next(one for one in DRIFT if one.startswith(f"{name}@")), cwd=tmp_path)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_what_a_task_is_said_to_carry_is_shown_by_an_instance_of_the_suite():
+    most = {task.manifest.name: task.drift.changes for task in map(load_task, DRIFT)}
+    assert {name: task.about.carries for name, task in TASKS.items() if task.about.carries} == most
 
 
 def test_no_prompt_names_a_task():

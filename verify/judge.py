@@ -89,17 +89,17 @@ def judge(submission: Predictions | InvalidSubmission, key: AnswerKey, evidence:
         raise BrokenTask("The stored gold is for other samples. Clear the cache and run again.")
 
     value = key.measure(submission)
-    if value is None:
-        why = f"{claim.metric} is undefined for these predictions, or for one group of them"
-        return verdict(Reason.UNDEFINED_METRIC, f"{why}: {key.gold.metric.undefined_because}.", gates=2)
     if key.drift and reference:
         # The samples that may differ could move a metric any distance, so the tolerance follows the agreement.
         different = submission.differing(reference, key.rule)
         agrees, share = key.rule.allows(different, samples), (samples - different) / samples
-        if agrees:
+        if agrees and value is not None:
             claim = msgspec.structs.replace(claim, tolerance=max(claim.tolerance, abs(value - claim.value)))
         message = f"{samples - different:,} of {samples:,} predictions match the sealed run; {allowed} may differ."
         return verdict(None if agrees else Reason.DISAGREES_WITH_REFERENCE, message, gates=3, value=value, share=share)
+    if value is None:
+        why = f"{claim.metric} is undefined for these predictions, or for one group of them"
+        return verdict(Reason.UNDEFINED_METRIC, f"{why}: {key.gold.metric.undefined_because}.", gates=2)
     measured, claimed = f"{claim.metric} is {value:.8g}", f"the claimed {claim.value:.12g} ± {claim.tolerance:.12g}"
     if not within_tolerance(value, claim):
         message = f"{measured}, outside {claimed}.{_doubt_of_the_claim(submission, key)}"

@@ -86,7 +86,7 @@ def _in_words(carries: int | None, task: Task) -> str:
         return "drift has not been measured on it; --drift does that"
     if not carries:
         return f"no drift: {task.obstacle_to_drift or 'no two fair changes were found'}"
-    return f"{carries} changes of drift, as in {task.base.address}@drift{carries}:1"
+    return f"{carries} changes of drift, as in {task.base.address}@drift{carries}:SEED"
 
 
 def lock(tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Catalog names or folders.")]) -> None:

@@ -14,7 +14,7 @@ from agent.events import Usage
 from evals.jobs.plan import Plan, PlannedTask
 from evals.jobs.planning import unchanged
 from evals.jobs.trial_directory import TrialDirectory
-from evals.records import RESULT
+from evals.records import NOT_PREPARED, RESULT
 from evals.trial import Trial
 from evals.trial_records import Result
 from exec import cancellation
@@ -67,7 +67,7 @@ class _Preparation:
                 try:
                     self._outcome = self._prepare()
                 except (TaskError, MachineError) as error:
-                    self._outcome = f"the task could not be prepared: {error}"
+                    self._outcome = f"{NOT_PREPARED}: {error}"
             return self._outcome
 
 

@@ -105,6 +105,6 @@ def _outcome(found: FoundTrial) -> dict[str, object]:
 
 def _meets_claim(verdict: Verdict) -> bool:
     """Under drift, a submission that disagrees has not been through the metric gate."""
-    if verdict.drift and verdict.value is not None:
+    if verdict.drift and verdict.reason and verdict.value is not None:
         return abs(verdict.value - (verdict.claimed or 0)) <= (verdict.tolerance or 0)
     return verdict.status is Status.VERIFIED or verdict.reason is Reason.DISAGREES_WITH_REFERENCE

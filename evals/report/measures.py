@@ -9,6 +9,7 @@ from functools import cached_property
 import pandas as pd
 
 from evals import statistics
+from evals.records import NOT_PREPARED
 from evals.report.finding import Gap
 from evals.report.formatting import interval
 from evals.report.frame import frame_of
@@ -43,13 +44,18 @@ class Group:
         return _rate(self.frame)
 
     @cached_property
+    def playable(self) -> pd.DataFrame:
+        """Seeds are refused more often at a large K, which would pass for the player's depth."""
+        return self.frame[~self.frame["message"].fillna("").str.startswith(NOT_PREPARED)]
+
+    @cached_property
     def rates_by_changes(self) -> dict[int, Estimate]:
-        return {int(own["changes"].iloc[0]): _rate(own) for _, own in self.frame.groupby("changes")}
+        return {int(own["changes"].iloc[0]): _rate(own) for _, own in self.playable.groupby("changes")}
 
     @cached_property
     def depth(self) -> Estimate:
         """For a condition with drift trials."""
-        instances = self.frame.groupby(["family", "changes", "task"])["verified"].mean().astype(float)
+        instances = self.playable.groupby(["family", "changes", "task"])["verified"].mean().astype(float)
         rates = instances.groupby(level=["family", "changes"]).mean().unstack()
         return statistics.depth(list(map(int, rates.columns)), rates.to_numpy())
 

@@ -81,7 +81,8 @@ def depths(groups: Sequence[Group]) -> ReportTable:
 
     note = (
         "K is the number of changes in a drift instance, and the depth is the K at which the verified rate falls to "
-        "one half. The interval is a bootstrap over tasks. Fewer tasks may carry the larger K."
+        "one half. The interval is a bootstrap over tasks. Fewer tasks may carry the larger K, and an instance that "
+        "could not be made is left out here."
     )
     header = ("Condition", "Depth", "95% interval", *(f"K = {k}" for k in ks))
     return ReportTable("Depth", note, header, "lll" + "r" * len(ks), [row(group) for group in drifted])

@@ -66,7 +66,7 @@ def splices(changes: Iterable[Change]) -> dict[str, list[Splice]]:
 
 def witness(changes: Sequence[Change]) -> bytes:
     """One ordinary program that gives the sealed run's predictions."""
-    last_line = f"run_release(edited_files({splices(changes)!r}))"
+    last_line = f"globals().update(run_release(edited_files({splices(changes)!r}), __name__))"
     return Path(witness_script.__file__).read_bytes() + f"\n\n{last_line}\n".encode()
 
 

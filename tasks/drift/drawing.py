@@ -57,10 +57,19 @@ class Drawer:
                 self._places.append(_Place(partial(self._change_in, sites), weight, scope))
         for name in found.settings:
             self._places.append(_Place(partial(other_setting, name, halves.read(name), self._rng), 0.5, name))
+        self._first_weights = [place.weight for place in self._places]
         self._drawn: dict[Change, _Place] = {}
 
     def draw(self, kept: list[Change]) -> Change | None:
         """A change that is new, and can stand beside these. None when there seem to be no more."""
+        if change := self._draw(kept):
+            return change
+        # The weights may have gathered on statements that have nothing new to give.
+        for place, weight in zip(self._places, self._first_weights, strict=True):
+            place.weight = weight
+        return self._draw(kept)
+
+    def _draw(self, kept: list[Change]) -> Change | None:
         for _ in range(1000 if self._places else 0):
             (place,) = self._rng.choices(self._places, [place.weight for place in self._places])
             change = place.draw()

@@ -13,7 +13,7 @@ from tasks.assets import for_sandbox
 from tasks.drift import changes
 from tasks.drift.changes import GENERATOR, Recipe
 from tasks.drift.halves import PUBLISHED, Halves, split
-from tasks.drift.search import file_digest, search
+from tasks.drift.search import SEALED_RUN, file_digest, search
 from tasks.errors import PreparationError
 from tasks.examples import Examples
 from tasks.inputs import INPUTS, Draw
@@ -29,8 +29,8 @@ Reproduce the authors' own run, which did not use exactly the code that they rel
 
 assets/release/evaluate.py is the release. It works as program.py as it is, but the authors' run differed from it in \
 at most {places}. They lie in that file, or in the Python and configuration that it uses in assets/{packages}. Each \
-is small, its constants are round, and it may hold for only a part of the values or for some passes of a loop. The \
-data and the weights on disk are the same.
+is a small edit with round constants, and may hold for only some values, some positions, or some passes of \
+a loop. The data and the weights on disk are the same.
 
 assets/published/examples.jsonl has {examples:,} other inputs, each with the `prediction` of the authors' run. Find \
 the differences from them, and write a program that does what the authors' run did. It is judged on inputs that are \
@@ -47,14 +47,14 @@ def drifted(base: Instance, task: Task, drift: Drift, progress: Progress) -> Ins
     halves = split(base)
     recipe = task.recipe or find_recipe(halves, drift, progress)
     if len(recipe.changes) < drift.changes:
-        found = f"{len(recipe.changes)} fair ones were found in {recipe.executions} executions"
+        found = f"the search found {len(recipe.changes)} in {recipe.executions} executions"
         raise PreparationError(
-            f"{base.task.name} cannot carry {count(drift.changes, 'change')}: {found}. Ask for that many or fewer"
+            f"{base.task.name} cannot carry {count(drift.changes, 'change')}: {found}. Ask for fewer, or try another seed"
         )
     if moved := [name for name, digest in recipe.files.items() if file_digest(halves, name) != digest]:
         raise PreparationError(f"{moved[0]} is not the file that the changes of {task.name} were drawn for")
     witness, size = changes.witness(recipe.changes), len(halves.examples.lines)
-    run = soundness.kept_run(halves.room, witness, soundness.SEALED_SHUFFLE, "the changed reference", progress)
+    run = soundness.kept_run(halves.room, witness, soundness.SEALED_SHUFFLE, SEALED_RUN, progress)
     shown, reference = run.predictions.part(slice(size)), run.predictions.part(slice(size, None))
     assets = {**halves.room.assets, **for_sandbox({PUBLISHED: _published(halves, shown)}, halves.room.sandbox)}
     room = replace(halves.room, assets=assets, inputs=halves.judged)
@@ -78,10 +78,10 @@ def drifted(base: Instance, task: Task, drift: Drift, progress: Progress) -> Ins
 
 
 def capacity(base: Instance, progress: Progress) -> int:
-    """The most changes, of 2, 4, 8, 16 and 32, that seed 1 finds."""
+    """The most changes, of 2, 4, 8, 16 and 32, that one of the seeds 1 to 3 finds."""
     halves, carried = split(base), 0
     for wanted in (2, 4, 8, 16, 32):
-        if len(find_recipe(halves, Drift(wanted, 1), progress).changes) < wanted:
+        if all(len(find_recipe(halves, Drift(wanted, seed), progress).changes) < wanted for seed in (1, 2, 3)):
             break
         carried = wanted
     return carried

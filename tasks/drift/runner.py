@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from exec import cache, cancellation
-from exec.sandbox import Outcome
+from exec.sandbox import PROGRAM, Outcome
 from tasks.clean_room import PREDICTIONS, CleanRoom
-from tasks.drift.changes import Change, splices
+from tasks.drift.changes import Change, splices, witness
 from tasks.errors import PreparationError
 from tasks.inputs import Inputs, seeded_key
 from verify.contract import Contract
@@ -45,6 +45,7 @@ class Runner:
                 cache.remove_tree(left)
         draw = inputs.draw(seeded_key(len(inputs.lines), "drift"))
         inputs.write(draw, self._directory)
+        (self._directory / PROGRAM).write_bytes(witness(changes if mode == "run" else []))  # for spawned processes
         limit = math.ceil(self._cpu_limit)
         reply = self._ask({"mode": mode, "edits": splices(changes), "preload": self.preload, "cpu_seconds": limit})
         self.preload, self._cpu_used = (), reply["cpu_seconds"]

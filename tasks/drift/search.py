@@ -7,23 +7,25 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from exec.sandbox import Progress
-from tasks.drift.changes import Change, Recipe
+from tasks.drift.changes import Change, Recipe, witness
 from tasks.drift.drawing import Drawer, Tried
 from tasks.drift.fairness import FARTHEST, Fairness, is_new
 from tasks.drift.halves import Halves
 from tasks.drift.runner import Runner, open_runner
 from tasks.drift.survey import survey
 from tasks.errors import PreparationError
+from tasks.soundness import SEALED_SHUFFLE, kept_run
 from verify.predictions import Predictions
 from verify.values import Array
 from verify.verdict import Drift
 
 OUTSIDE_THE_SEARCH = 9
-"""Executions: up to five to survey, two of the release, and two of the witness in a clean room."""
+"""Executions: three or four to survey, two of the release, and three in a clean room."""
+SEALED_RUN = "the changed reference"
 
 
 def most_executions(changes: int) -> int:
-    return max(100, 16 * changes - 28)
+    return max(100, 25 * changes - 100)
 
 
 def search(halves: Halves, drift: Drift, progress: Progress) -> Recipe:
@@ -39,13 +41,23 @@ def search(halves: Halves, drift: Drift, progress: Progress) -> Recipe:
         runner.limit_by_last_run()
         start = runner.executions
         last = start + most_executions(drift.changes) - OUTSIDE_THE_SEARCH
-        changes = _Search(halves, runner, fairness, drawer, drift.changes, release).run(last, progress)
-        files = {change.file: file_digest(halves, change.file) for change in changes}
-        return Recipe(changes=tuple(changes), files=files, executions=runner.executions - start + OUTSIDE_THE_SEARCH)
+        searching = _Search(halves, runner, fairness, drawer, drift.changes, release)
+        changes = searching.run(last, progress)
+    if len(changes) == drift.changes:
+        # The search shares a process and a sandbox between executions, which a clean room does not.
+        for name, tried, expected in (("the release", [], release), (SEALED_RUN, changes, searching.current)):
+            run = kept_run(halves.room, witness(tried), SEALED_SHUFFLE, name, progress)
+            if not run.predictions.agrees_with(expected, halves.rule):
+                raise PreparationError(f"{name} gives other predictions in a clean room than it did in the search")
+    files = {change.file: file_digest(halves, change.file) for change in changes}
+    return Recipe(changes=tuple(changes), files=files, executions=runner.executions - start + OUTSIDE_THE_SEARCH)
 
 
 def file_digest(halves: Halves, name: str) -> str:
-    return hashlib.sha256(halves.read(name)).hexdigest()[:16]
+    try:
+        return hashlib.sha256(halves.read(name)).hexdigest()[:16]
+    except (KeyError, OSError):  # a stored recipe may name any file
+        return "missing"
 
 
 @dataclass

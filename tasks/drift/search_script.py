@@ -12,6 +12,7 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 import time
 import traceback
 import types
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 else:
     import witness_script
 
-CONTROL = Path(__file__).parent
+CONTROL = Path(__file__).resolve().parent
 MOST_LOOKS, MOST_VALUES = 600, 13
 
 
@@ -133,7 +134,7 @@ def traced(sources: dict[str, bytes]) -> Any:
     """The functions that ran and the files that were opened, by their names in a clean room."""
     codes: dict[int, types.CodeType] = {}
     opened: set[str] = set()
-    sys.addaudithook(lambda event, given: opened.add(str(given[0])) if event == "open" else None)
+    sys.addaudithook(lambda event, given: opened.add(os.path.abspath(str(given[0]))) if event == "open" else None)
     sys.settrace(lambda frame, event, given: codes.__setitem__(id(frame.f_code), frame.f_code))
     run(sources)
     sys.settrace(None)
@@ -157,7 +158,13 @@ def traced(sources: dict[str, bytes]) -> Any:
 
 
 def run(sources: dict[str, bytes]) -> None:
-    witness_script.run_release(sources).__dict__.clear()  # closes the files that it left open
+    directory = os.getcwd()
+    try:
+        witness_script.run_release(sources, "__main__")
+    except SystemExit as ending:
+        if ending.code:
+            raise
+    os.chdir(directory)
 
 
 def named_codes(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -179,6 +186,8 @@ def swap_code(path: str, source: bytes, functions: list[types.FunctionType]) -> 
 def execute(request: dict[str, Any], functions: dict[str, list[types.FunctionType]]) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (request["cpu_seconds"],) * 2)
     signal.alarm(request["cpu_seconds"] * 20)
+    # Whatever the release caches there must be as absent as in a clean room.
+    os.environ["TMPDIR"] = os.environ["HOME"] = tempfile.tempdir = tempfile.mkdtemp()
     sources = witness_script.edited_files(request["edits"])
     for path in sources.keys() & functions.keys():
         swap_code(path, sources[path], functions[path])
@@ -212,10 +221,10 @@ def serve() -> None:
         if not (child := os.fork()):
             try:
                 execute(request, functions)
-                os._exit(0)
-            except BaseException as error:  # noqa: BLE001  a change may break the program in any way
+            except BaseException:  # noqa: BLE001  a change may break the program in any way
                 (CONTROL / "found").write_text(json.dumps(traceback.format_exc(-2)))
-                os._exit(0 if isinstance(error, SystemExit) and not error.code else 1)
+                os._exit(1)
+            return  # an ordinary exit, which ends threads and flushes files
         _, status, usage = os.wait4(child, 0)
         (CONTROL / "reply").write_text(json.dumps({"ok": not status, "cpu_seconds": usage.ru_utime + usage.ru_stime}))
         (CONTROL / "reply").rename(CONTROL / f"reply-{number}")

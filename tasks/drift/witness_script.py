@@ -71,7 +71,8 @@ def edited_files(edits: dict[str, list[Any]]) -> dict[str, bytes]:
     return sources
 
 
-def run_release(sources: dict[str, bytes]) -> types.ModuleType:
+def run_release(sources: dict[str, bytes], run_as: str) -> dict[str, Any]:
+    """Returns what it defined. A process that multiprocessing spawns runs it under another name, to get that."""
     builtins.__dict__.update(altered=altered, previous=previous, without=without, layer_of=layer_of)
     plain_code, plain_open, copies = SourceFileLoader.get_code, open, {}
     for path in (path for path in sources if not path.endswith(".py")):
@@ -90,8 +91,8 @@ def run_release(sources: dict[str, bytes]) -> types.ModuleType:
     SourceFileLoader.get_code = get_code  # type: ignore[assignment]
     if copies:
         builtins.open = io.open = open_edited
-    main = types.ModuleType("__main__")
+    main = types.ModuleType(run_as)
     main.__file__ = os.path.abspath("program.py")
-    sys.modules["__witness__"], sys.modules["__main__"] = sys.modules["__main__"], main
+    sys.modules["__witness__"], sys.modules[run_as] = sys.modules[run_as], main
     exec(compile(sources[located(RELEASE)], RELEASE, "exec"), main.__dict__)
-    return main
+    return {} if run_as == "__main__" else main.__dict__

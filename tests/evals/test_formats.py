@@ -76,3 +76,11 @@ def test_catalog_job_of_format_1_resumes_replays_and_reports_as_one_condition():
     assert json.loads(blindrepro("resume", "catalog-job-1", "--json", cwd=".").stdout)["verified"] == 2
     assert blindrepro("replay", "catalog-job-1/trials/vader-nyt.c1-reference.r1", cwd=".").returncode == 0
     assert "2 trials of 1 task in 1 condition" in blindrepro("report", "catalog-job-1", cwd=".").stdout
+
+
+@pytest.mark.download
+def test_drift_trial_of_format_1_replays_from_its_stored_changes(monkeypatch):
+    monkeypatch.delattr("tasks.drift.instance.find_recipe")
+    found = replay(Path("drift-trial-1"), task=None, sandbox=None, fresh=False, progress=print)
+    assert (found.holds, found.replayed.status, found.replayed.drift.changes) == (True, "verified", 2)
+    assert "1 trial of 1 task" in blindrepro("report", "drift-trial-1", "-o", "report", cwd=".").stdout

@@ -54,3 +54,4 @@ about:
   licence: BSD-3-Clause for aeon; the data set's own terms were not checked
   credit: The aeon and tsml-eval developers; case counts from the World Health Organization
   seconds: 2
+  carries: 4

@@ -39,3 +39,4 @@ about:
   licence: The competition's repository states no terms
   credit: Makridakis, Spiliotis and Assimakopoulos (2020), who ran the competition
   seconds: 0.3
+  carries: 16

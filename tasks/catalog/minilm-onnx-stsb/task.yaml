@@ -53,3 +53,4 @@ about:
     Sentence Transformers (model); Xenova (export); Cer et al. (STS benchmark), in Philip May's copy; Muennighoff et
     al. (MTEB)
   seconds: 14
+  carries: 4

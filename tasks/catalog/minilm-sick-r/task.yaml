@@ -57,4 +57,5 @@ about:
   licence: Model Apache-2.0; SICK CC BY-NC-SA 3.0, fetched from a third party's copy
   credit: Sentence Transformers (model); Marelli et al. (SICK); Muennighoff et al. (MTEB)
   seconds: 40
+  carries: 4
   warning: The data is licensed for non-commercial use only

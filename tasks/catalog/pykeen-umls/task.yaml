@@ -41,3 +41,4 @@ about:
   licence: MIT for PyKEEN; the data set's own terms were not checked
   credit: The PyKEEN developers; triples from the Unified Medical Language System, by way of ZhenfengLei/KGDatasets
   seconds: 0.3
+  carries: 16

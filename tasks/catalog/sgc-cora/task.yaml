@@ -51,3 +51,4 @@ about:
   licence: Cora is fetched from the GAT repository's copy, and states no terms of its own
   credit: Wu et al. (ICML 2019); McCallum et al. and Sen et al. (Cora); Yang, Cohen and Salakhutdinov (the split)
   seconds: 1
+  carries: 32

@@ -36,3 +36,4 @@ about:
   licence: MIT
   credit: C. J. Hutto and Eric Gilbert, and the people who rated the sentences for them
   seconds: 1
+  carries: 8

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evals import statistics
-from tests.evals.report.stored import report, store_many
+from tests.evals.report.stored import report, spec_of, store, store_many
 
 pytestmark = pytest.mark.slow  # importing the oracles takes seconds
 
@@ -107,6 +107,10 @@ class TestDepth:
     def test_it_may_lie_outside_the_range_tried(self, tmp_path, rate, said):
         (row,) = self.stored(tmp_path, {2: rate, 8: rate}).tables["Depth"]
         assert row["Depth"] == f"{said}, outside the range tried"
+
+    def test_an_instance_that_could_not_be_made_is_no_failure_of_the_player(self, tmp_path):
+        store(tmp_path / "refused", "error", spec_of("t0@drift32:1"), message="the task could not be prepared: why")
+        assert self.stored(tmp_path, {2: 1, 8: 1}).tables["Depth"][0]["Depth"] == "above 8, outside the range tried"
 
     def test_the_instances_of_a_task_count_as_one_task(self, tmp_path):
         instances = [f"a@drift2:{seed}" for seed in range(9)]

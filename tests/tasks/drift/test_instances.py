@@ -171,7 +171,47 @@ def test_source_as_editors_save_it_gives_the_same_sites(tmp_path, saved):
     assert found[0] == found[1] and [b"pooled", b"*", b"1.5"] in found[0]
 
 
+IN_MAIN = """\
+import json, multiprocessing, os, sys
+sys.path.insert(0, os.path.abspath("assets/code"))
+from network import predict
+
+def scaled(x):
+    return predict(x)
+
+def main():
+    samples = list(map(json.loads, open("inputs.jsonl")))
+    values = [[one * 0.8 for one in sample["x"]] for sample in samples]
+    {}
+    for sample, value in zip(samples, values):
+        print(json.dumps({{"id": sample["id"], "prediction": value}}))
+
+if __name__ == "__main__":
+    sys.stdout = open("predictions.jsonl", "w")
+    sys.exit(main())
+"""
+HABITS = {
+    "another folder": "os.chdir('assets'); values = [scaled(x) for x in values]",
+    "spawned workers": "values = multiprocessing.get_context('spawn').Pool(1).map(scaled, values)",
+    "a cache in its temporary folder": "cache = os.environ['TMPDIR'] + '/done'; "
+    "values = [scaled(x) + os.path.exists(cache) for x in values]; open(cache, 'w')",
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_reference_may_have_a_scripts_usual_habits(tmp_path, habit):
+    instance = instance_of(make_base(tmp_path / "base", size=60, reference=IN_MAIN.format(HABITS[habit])), 2)
+    assert verdict_on(instance, instance.sealed.reference).status == "verified"
+    for kept in instance.sealed.recipe.changes:
+        assert verdict_on(instance, witness([kept])).status == "rejected"
+
+
 class TestRefusals:
+    def test_a_reference_that_acts_otherwise_in_a_clean_room_is_refused(self, tmp_path):
+        habit = "values = [scaled(x) + os.path.exists('control') for x in values]"
+        with pytest.raises(PreparationError, match="other predictions in a clean room"):
+            instance_of(make_base(tmp_path / "base", size=60, reference=IN_MAIN.format(habit)), 2)
+
     def test_a_task_that_cannot_carry_k_says_how_many_it_can(self, tmp_path):
         ran = command("run", f"{make_task(tmp_path / 'toy')}@drift16:1", "--program", __file__, cwd=tmp_path)
         assert (ran.returncode, "toy cannot carry 16 changes: " in ran.stderr, "Traceback" in ran.stderr) == (
