@@ -105,8 +105,8 @@ class RuntimeProbe(Tool):
 
 
 class RunInSandbox(Tool):
-    """Run a shell command in the workspace, with the task's Python and no network. Files that it writes last in the
-    workspace, but none of them is there when the program is judged. /tmp and background processes do not last."""
+    """Run a command with sh in the workspace, with the task's Python, its memory limit and no network. Files that it
+    writes last in the workspace, but only program.py is judged. /tmp and background processes do not last."""
 
     tool_name = "run_in_sandbox"
     read_only = False

@@ -48,9 +48,8 @@ def drifted(base: Instance, task: Task, drift: Drift, progress: Progress) -> Ins
     recipe = task.recipe or find_recipe(halves, drift, progress)
     if len(recipe.changes) < drift.changes:
         found = f"the search found {len(recipe.changes)} in {recipe.executions} executions"
-        raise PreparationError(
-            f"{base.task.name} cannot carry {count(drift.changes, 'change')}: {found}. Ask for fewer, or try another seed"
-        )
+        asked, advice = count(drift.changes, "change"), "Ask for fewer, or try another seed"
+        raise PreparationError(f"{base.task.name} cannot carry {asked}: {found}. {advice}")
     if moved := [name for name, digest in recipe.files.items() if file_digest(halves, name) != digest]:
         raise PreparationError(f"{moved[0]} is not the file that the changes of {task.name} were drawn for")
     witness, size = changes.witness(recipe.changes), len(halves.examples.lines)

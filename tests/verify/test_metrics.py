@@ -41,6 +41,10 @@ def mrr(gold, scores):
     return np.mean([1 / rank(*pair) for pair in zip(gold, scores, strict=True)])
 
 
+def relative_to_their_mean(one, other):
+    return abs(one - other) / np.mean([abs(one), abs(other)])
+
+
 def column(records, name):
     return np.array([record[name] for record in records])
 
@@ -76,6 +80,13 @@ CASES = {
     "rmse": (VECTOR, "vector", "vector", lambda y, p: sk.root_mean_squared_error(np.ravel(y), np.ravel(p))),
     "mae": (NUMBER, "number", "number", sk.mean_absolute_error),
     "mape": (VECTOR, "vector", "vector", sk.mean_absolute_percentage_error),
+    "smape": (NUMBER, "number", "number", lambda y, p: np.mean(list(map(relative_to_their_mean, y, p)))),
+    "top_1_accuracy": (
+        VECTOR,
+        "class",
+        "vector",
+        lambda y, p: sk.accuracy_score(y, [r.index(max(r)) for r in p]),
+    ),
     "adjusted_rand": (CLUSTER, "class", "class", sk.adjusted_rand_score),
     "concordance_index": (NUMBER, "survival", "number", harrell),
     "filtered_mrr": (VECTOR, "query", "vector", mrr),

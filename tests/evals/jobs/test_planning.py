@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tasks.task import catalog_names
+from tasks.suite import load_suite
 from tests.evals.jobs.driving import command, summary
 from tests.toy import make_task
 
@@ -44,10 +44,10 @@ def test_a_condition_is_reported_as_it_was_spelled(toy, spelling):
     assert conditions(plan) == [("full", "a"), (spelling, "a")]
 
 
-def test_the_shipped_files_cover_the_catalog():
+def test_the_shipped_files_cover_the_guided_tasks():
     standard = summary("ablate", "--config", "standard", "-m", "a", "--dry-run")
     assert conditions(standard) == [(name, "a") for name in ("solo", "solo-repair", "full", "adaptive")]
-    assert [task["name"] for task in standard["plan"]["tasks"]] == catalog_names()
+    assert [task["name"] for task in standard["plan"]["tasks"]] == [one.task for one in load_suite("guided-1").tasks]
 
 
 def test_flags_win_over_the_file_and_a_picked_model_keeps_its_description(toy, tmp_path):

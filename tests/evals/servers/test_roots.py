@@ -1,6 +1,6 @@
 import pytest
 
-from agent.settings import BadSettings, Budget
+from agent.settings import BadSettings
 from evals.servers.roots import Roots
 from evals.servers.session import TrialOptions
 from exec.cache import cache_root
@@ -29,18 +29,18 @@ def test_a_root_that_could_give_away_an_answer_is_refused(tmp_path, root, named)
     (tmp_path / "link").symlink_to(task)
     (tmp_path / "cache").symlink_to(cache_root())
     with pytest.raises(BadSettings, match=named):
-        Roots([tmp_path / root], [], [load_task(task)], TrialOptions(tmp_path / "work" / "runs", Budget()))
+        Roots([tmp_path / root], [], [load_task(task)], TrialOptions(tmp_path / "work" / "runs", {}))
 
 
 def test_two_roots_of_one_name_are_both_served(tmp_path):
     folders = [tmp_path / "a" / "src", tmp_path / "b" / "src"]
     for folder in folders:
         folder.mkdir(parents=True)
-    roots = Roots([*folders, folders[0]], [], [], TrialOptions(tmp_path / "runs", Budget()))
+    roots = Roots([*folders, folders[0]], [], [], TrialOptions(tmp_path / "runs", {}))
     assert roots.assets == {"src": folders[0], "src-2": folders[1]}
 
 
 def test_roots_are_never_served_unconfined(tmp_path):
     (root := tmp_path / "src").mkdir()
     with pytest.raises(BadSettings, match="--sandbox none"):
-        Roots([root], [], [], TrialOptions(tmp_path / "runs", Budget(), sandbox="none"))
+        Roots([root], [], [], TrialOptions(tmp_path / "runs", {}, sandbox="none"))
