@@ -12,7 +12,6 @@ from tasks.task import catalog_names
 
 
 def _tasks(incomplete: str) -> list[str]:
-
     return [name for name in catalog_names() if name.startswith(incomplete)]
 
 

@@ -58,8 +58,9 @@ def execute_with_feedback(
             raise
         event = executed(execution, number, smoke=bool(most))
         if match:
-            event = replace(event, message=f"{event.message}\n{match.text}", examples=(match.matched, match.total))
-        emit(event)
+            emit(replace(event, message=f"{event.message}\n{match.text}", examples=(match.matched, match.total)))
+        else:
+            emit(event)
         if event.reason:
             break
     submission = execution.submission
@@ -68,7 +69,7 @@ def execute_with_feedback(
         samples=most or len(room.inputs.lines),
         smoke=event.smoke,
         reason=event.reason,
-        message=executed(execution, number).message,
+        message=event.message,
         examples=match,
         output=event.output,
         signals=() if isinstance(submission, InvalidSubmission) else tuple(submission.signals()),

@@ -22,6 +22,7 @@ from agent.brief import Brief, Feedback
 from agent.events import Advised, CommandRan, Event, EventLog, Judged, Listener, Notice, ProgramChanged, read_events
 from agent.ledger import Ending, Ledger, LimitReached, Spending
 from agent.text import clip, render
+from agent.tools import MAX_OUTPUT_CHARS
 from agent.workspace import Workspace
 from evals import VERSION, briefing
 from evals.players.player import AgentOutcome, Submission
@@ -177,7 +178,7 @@ class Trial:
 
     def in_words(self, feedback: Feedback) -> str:
         """For an agent that is not ours."""
-        return clip(render("feedback", feedback=feedback, executions=self.spec.budget.executions), 12_000)
+        return clip(render("feedback", feedback=feedback, executions=self.spec.budget.executions), MAX_OUTPUT_CHARS)
 
     def evaluate_and_compare(self, source: str) -> Feedback:
         """Also say how far it agrees with earlier executions: by the default rule, since the task's is sealed."""

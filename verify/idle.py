@@ -14,8 +14,8 @@ import msgspec
 import numpy as np
 
 from verify.judge import AnswerKey
-from verify.prediction_types import PredictionType, type_of
-from verify.prediction_types.record import part_of
+from verify.prediction_types import PredictionType
+from verify.prediction_types.record import fields_of, part_of
 from verify.predictions import Predictions
 from verify.rules import Shape, within_tolerance
 from verify.values import Array, InvalidValues, record_array
@@ -58,7 +58,7 @@ def why_unsound(key: AnswerKey, inputs: Mapping[str, list[Any]]) -> str | None:
 
 def _idle_program(key: AnswerKey, inputs: Mapping[str, list[Any]]) -> _Program | None:
     like = key.reference.array if key.reference else key.gold.metric.perfect(key.gold, key.shape)
-    options = {name: list(_answers(kind, name, like, key, inputs)) for name, kind in _fields(key.shape).items()}
+    options = {name: list(_answers(kind, name, like, key, inputs)) for name, kind in fields_of(key.shape).items()}
     programs = [dict(zip(options, one, strict=True)) for one in islice(product(*options.values()), MOST_TRIED)]
     gaps = _gaps(programs, key)
     for program, gap in zip(programs, gaps, strict=True):
@@ -100,7 +100,7 @@ def _copy_of(column: list[Any], kind: PredictionType, like: Array | None) -> Arr
 
 def _tuned(program: _Program, field: str, key: AnswerKey) -> _Program | None:
     """Shift one constant until the claim is met: across a wide range first, then ever closer to the best shift."""
-    kind, centre = _fields(key.shape)[field], program[field].array[0]
+    kind, centre = fields_of(key.shape)[field], program[field].array[0]
     scale = key.rule.atol + key.rule.rtol * np.abs(centre).max() if key.reference else np.abs(centre).max() or 1.0
     shifts = np.concatenate([-_STEPS[::-1], [0], _STEPS]) * scale
     for _ in range(ZOOMS):
@@ -143,7 +143,7 @@ def _gaps(programs: list[_Program], key: AnswerKey) -> Array:
 def _hides_invented_scores(key: AnswerKey, reference: Predictions) -> bool:
     """Whether the metric rests on numbers that all lie within the agreement rule of one constant."""
     exact = msgspec.structs.replace(key.rule, atol=0, rtol=0)
-    for name, kind in _fields(key.shape).items():
+    for name, kind in fields_of(key.shape).items():
         values = reference.array[name] if name else reference.array
         if not kind.continuous:
             continue
@@ -159,10 +159,6 @@ def _hides_invented_scores(key: AnswerKey, reference: Predictions) -> bool:
         if key.meets_claim(Predictions(flattened, key.shape)) != key.meets_claim(reference):
             return True
     return False
-
-
-def _fields(shape: Shape) -> dict[str, PredictionType]:
-    return {name: type_of(field) for name, field in (shape.fields or {"": shape}).items()}
 
 
 def _agrees(array: Array, reference: Array, shape: Shape, key: AnswerKey) -> bool:

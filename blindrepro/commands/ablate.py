@@ -131,7 +131,6 @@ def _agents(request: JobRequest, commands: list[str], pass_env: list[str], paths
 
 
 def _players(request: JobRequest) -> list[AnyPlayer]:
-
     by_default = not request.pipelines and bool(request.models or not request.agents)
     pipeline = None if by_default else Pipeline.FULL  # PIPELINE is read only where it is used
     configs = [Config(model=model, roles=dict(request.roles), pipeline=pipeline) for model in request.endpoints]
@@ -143,7 +142,6 @@ def _players(request: JobRequest) -> list[AnyPlayer]:
 
 
 def _refuse_idle_flags(request: JobRequest, players: list[AnyPlayer], *, model: bool, lessons: bool) -> None:
-
     built_in = [player for player in players if isinstance(player, Roles)]
     if model and not built_in:
         raise BadSettings("-m has no effect, since no pipeline here uses a model; drop it, or add a --pipeline")

@@ -43,7 +43,6 @@ def doctor(as_json: options.Json = False) -> None:
 
 
 def _problem(name: str) -> str | None:
-
     try:
         sandbox = backends.choose(name)
         environment = sandbox.environment(EnvironmentSpec(), terminal.progress)

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from tasks.inputs import Inputs
-from verify.prediction_types import PredictionType, type_of
-from verify.prediction_types.record import part_of
+from verify.prediction_types import PredictionType
+from verify.prediction_types.record import fields_of, part_of
 from verify.predictions import Predictions
 from verify.rules import AgreementRule
 from verify.values import Array, record_array
@@ -81,7 +81,7 @@ class Fairness:
 
     def yields_to_regression(self, predictions: Predictions) -> bool:
         """Whether a fit to the examples, from the inputs and the release's predictions, would agree on the rest."""
-        fields = _fields(predictions)
+        fields = fields_of(predictions.shape)
         fits = [list(self._fits(predictions, name, kind)) for name, kind in fields.items()]
         judged = predictions.part(slice(self.examples, None))
         for arrays in zip(*fits, strict=True):
@@ -128,14 +128,10 @@ def _distance(gaps: Array, release: Array) -> float:
     return float(max(overall, np.quantile(np.sqrt(np.mean(gaps**2, axis=1)) / np.maximum(scales, 1e-300), 0.75)))
 
 
-def _fields(predictions: Predictions) -> dict[str, PredictionType]:
-    return {name: type_of(shape) for name, shape in (predictions.shape.fields or {"": predictions.shape}).items()}
-
-
 def _numbers(predictions: Predictions) -> list[Array]:
     """For each field, a row of numbers for each sample."""
     array = predictions.array
-    return [_as_numbers(array[name] if name else array, kind) for name, kind in _fields(predictions).items()]
+    return [_as_numbers(array[name] if name else array, kind) for name, kind in fields_of(predictions.shape).items()]
 
 
 def _as_numbers(array: Array, kind: PredictionType) -> Array:

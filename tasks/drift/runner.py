@@ -88,7 +88,7 @@ def open_runner(room: CleanRoom) -> Iterator[Runner]:
 
     with cache.scratch_directory() as directory, ThreadPoolExecutor(1) as pool:
         (directory / CONTROL).mkdir()
-        for script in ("search_script.py", "witness_script.py"):
+        for script in ("search_script.py", "watching_script.py", "witness_script.py"):
             shutil.copy(Path(__file__).with_name(script), directory / CONTROL)
         try:
             yield Runner(room, directory, pool.submit(contextvars.copy_context().run, serve, directory))

@@ -86,6 +86,11 @@ class RecordType(PredictionType):
         return value
 
 
+def fields_of(shape: Shape) -> dict[str, PredictionType]:
+    """A record's fields. Any other prediction is one field with no name."""
+    return {name: type_of(field) for name, field in (shape.fields or {"": shape}).items()}
+
+
 def part_of(array: Array | None, field: str) -> Array | None:
     """One field of a record. The field with no name is the whole array."""
     return array[field] if field and array is not None else array
