@@ -80,7 +80,8 @@ def test_a_claim_that_a_constant_meets_fails(tmp_path):
     assert ("forgery", "constant") in failed(Checker().check(str(task)))
 
 
-def test_reuse_runs_only_the_programs_that_changed(toy):
+def test_reuse_runs_only_the_programs_that_changed(toy, tmp_path, monkeypatch):
+    monkeypatch.setenv("BLINDREPRO_CACHE", str(tmp_path / "cache"))  # a kept one holds the runs of the last time
     add(toy, {"traps/a.py": WRONG})
     assert Checker().check_all([str(toy)]).totals.reused == 0
     assert Checker().check_all([str(toy)]).totals.reused == 0
