@@ -1,5 +1,6 @@
 """What the harness adds to a program and to a model call."""
 
+import math
 import os
 import shutil
 import statistics
@@ -24,6 +25,7 @@ from tasks.task import load_task
 
 P = ParamSpec("P")
 T = TypeVar("T")
+PAIRS = 300
 PROGRAM = """import json
 with open("predictions.jsonl", "w") as out:
     for sample in map(json.loads, open("inputs.jsonl")):
@@ -57,14 +59,16 @@ def _clean_room(instance: Instance, scratch: Path) -> Row:
     room.inputs.write(room.inputs.draw(b"bare"), bare)
     shutil.copytree(room.assets["code"], bare / "assets" / "code")
     python, idle = [str(room.environment.root / "bin" / "python"), "-B"], PROGRAM.replace('sample["x"] % 2', "-0.1234")
-    added = statistics.median(
-        _seconds(lambda: room.execute(idle.encode(), os.urandom(32)))
-        - _seconds(lambda: subprocess.run([*python, "-c", idle], cwd=bare, check=True))
-        for _ in range(41)
-    )
-    best = min(_seconds(lambda: subprocess.run([*python, reference], cwd=bare, check=True)) for _ in range(7))
+    differences, whole = [], []
+    for pair in range(PAIRS):
+        in_room = _seconds(lambda: room.execute(idle.encode(), os.urandom(32)))
+        differences.append(in_room - _seconds(lambda: subprocess.run([*python, "-c", idle], cwd=bare, check=True)))
+        if pair % 10 == 0:
+            whole.append(_seconds(lambda: subprocess.run([*python, reference], cwd=bare, check=True)))
+    # The median's rank has a standard deviation of half the root of their number. This is three of those above it.
+    added, program = sorted(differences)[PAIRS // 2 + math.ceil(1.5 * PAIRS**0.5)], statistics.median(whole)
     work = f"A clean-room execution of `{TASK}` ({room.sandbox.name})"
-    return Row(work, "the bare program", "s", best + added, best, 1.05)
+    return Row(work, "the bare program", "s", program + added, program, 1.05)
 
 
 def _large_assets(scratch: Path) -> Row:

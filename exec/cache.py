@@ -138,6 +138,7 @@ def _checksum(file: str) -> int:
 
 REMOVE_TREE = ("/bin/sh", "-c", 'rm -rf -- "$0" 2>/dev/null || { chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }')
 """A command that takes one more word, the folder. `shutil.rmtree` fails on a tree a few thousand levels deep."""
+SHALLOW_LEVELS = 2
 
 
 def remove_tree(folder: Path) -> None:
@@ -145,11 +146,28 @@ def remove_tree(folder: Path) -> None:
     if folder.is_symlink() or not folder.is_dir():
         folder.unlink(missing_ok=True)
         return
+    with suppress(OSError):
+        _remove_shallow(str(folder), None, SHALLOW_LEVELS)
+        return
     removal = subprocess.run(
         [*REMOVE_TREE, folder], stdin=subprocess.DEVNULL, capture_output=True, env={"PATH": os.defpath}, check=False
     )
     if removal.returncode:
         raise OSError(f"{folder} could not be deleted: {removal.stderr.decode(errors='replace')[-300:].strip()}")
+
+
+def _remove_shallow(name: str, parent: int | None, levels: int) -> None:
+    """Spares each command two processes. Raises OSError at a folder that is locked, or lies too deep."""
+    folder = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+    try:
+        for found in list(os.scandir(folder)):
+            if levels and found.is_dir(follow_symlinks=False):
+                _remove_shallow(found.name, folder, levels - 1)
+            else:
+                os.unlink(found.name, dir_fd=folder)
+    finally:
+        os.close(folder)
+    os.rmdir(name, dir_fd=parent)
 
 
 @contextmanager

@@ -1,11 +1,6 @@
 """What the back ends that run on the host's own kernel and interpreter share."""
 
-import contextlib
-import fcntl
-import os
-import selectors
 import shutil
-import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
@@ -13,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from exec import cache, cancellation, launching, layout, seccomp
+from exec import cache, launching, layout, seccomp
 from exec.admission import admitted
 from exec.allowlist import allow_list
 from exec.environments import host_environment
@@ -22,9 +17,7 @@ from exec.interpreters import host_interpreter, interpreter_for
 from exec.layout import Layout
 from exec.output import Transcript
 from exec.sandbox import Environment, EnvironmentSpec, Job, Limits, Outcome, Progress
-
-_SUPERVISE = "import sys; sys.path.append(sys.argv[1]); import supervisor; supervisor.main()"
-"""As a module, its bytecode is used."""
+from exec.supervising import run_supervised
 
 
 class LocalSandbox(ABC):
@@ -86,47 +79,10 @@ class LocalSandbox(ABC):
                 job, self.wrapper(job, host), directory, [scratch], variables, call_filter, clean_up
             )
             start = time.monotonic()
-            report = _run_supervised(launch_spec, transcript)
+            report = run_supervised(launch_spec, transcript)
             return launching.outcome(job, report, transcript, time.monotonic() - start)
         finally:
             cache.remove_tree(scratch)
-
-
-def _run_supervised(launch_spec: bytes, transcript: Transcript) -> bytes:
-    """Returns its report. In a session of its own, it outlives Ctrl-C for long enough to clean up."""
-    with subprocess.Popen(
-        [host_interpreter().executable, "-I", "-S", "-X", "utf8", "-c", _SUPERVISE, launching.SUPERVISOR.parent],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        bufsize=0,
-        env={name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
-        start_new_session=True,
-    ) as supervisor:
-        assert supervisor.stdin and supervisor.stdout and supervisor.stderr
-        try:
-            supervisor.stdin.write(launch_spec)
-            output = supervisor.stdout.fileno()
-            os.set_blocking(output, False)
-            with contextlib.suppress(AttributeError, OSError):  # a busy host then seldom holds a talkative command up
-                fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, 1 << 20)
-            with selectors.DefaultSelector() as selector:
-                selector.register(output, selectors.EVENT_READ)
-                selector.register(supervisor.stderr, selectors.EVENT_READ)
-                while not cancellation.requested():
-                    woken = [key.fd for key, _ in selector.select(cancellation.SECONDS_TO_NOTICE)]
-                    if supervisor.stderr.fileno() in woken:
-                        break
-                    if woken:
-                        transcript.add(os.read(output, 2**16))
-        finally:
-            with contextlib.suppress(BrokenPipeError):
-                supervisor.stdin.write(b"\n")  # a fork of this process may hold the pipe open
-            supervisor.stdin.close()  # a supervisor that is still starting reads that byte along with its launch spec
-            report = supervisor.stderr.read()
-            supervisor.wait()
-        transcript.add(supervisor.stdout.read() or b"")
-        return report
 
 
 class Unconfined(LocalSandbox):

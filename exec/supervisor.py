@@ -39,7 +39,7 @@ if TYPE_CHECKING:
         file_bytes: int
         call_filter: bytes
         clean_up: list[str]
-        """A command to run last, if any."""
+        """A command to run last if the host no longer waits, since it may have been killed."""
 
 
 LINUX = sys.platform == "linux"
@@ -47,6 +47,8 @@ SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 1, 4, 36
 PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 22, 38
 SECONDS_BETWEEN_LOOKS, SECONDS_BETWEEN_LONG_LOOKS, SUSPENDED_FROM = 0.025, 0.1, 0.5
+SECONDS_TO_END = 0.004
+"""A namespace takes a moment to end by itself, which is less than a search for what is left."""
 BACKSTOP_TIMES, BACKSTOP_SECONDS = 10, 60
 ENDED_PER_PROCESS = 16
 FULL_BYTES, FULL_FILES, HOARD_BYTES = 1 << 20, 16, 1 << 30
@@ -55,12 +57,12 @@ TICKS = os.sysconf("SC_CLK_TCK")
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-def main() -> None:
-    launch_spec: LaunchSpec = marshal.load(sys.stdin.buffer)
+def main() -> NoReturn:
     libc.signal(SIGINT, None)  # the first process of a container gets only the signals that it handles
     if LINUX:
         libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # a detached process stays our descendant
         libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # closes /proc/<supervisor>/fd to the command
+    launch_spec: LaunchSpec = marshal.load(sys.stdin.buffer)
     clock, disks, kills = Clock(launch_spec["cores"]), Disks(launch_spec["folders"]), kills_for_memory()
     ready, announce = os.pipe()
     child = os.fork()
@@ -72,14 +74,15 @@ def main() -> None:
         stop = "filled_disk" if stop == "exited" and disks.were_filled_by_it() else stop
     finally:
         end_descendants(child)
-        if clean_up := launch_spec["clean_up"]:
-            os.waitpid(os.posix_spawn(clean_up[0], clean_up, {"PATH": os.defpath}), 0)
+    if (clean_up := launch_spec["clean_up"]) and (stop == "cancelled" or select.select([0], [], [], 0)[0]):
+        os.waitpid(os.posix_spawn(clean_up[0], clean_up, {"PATH": os.defpath}), 0)
     if stop == "exited" and not os.read(ready, 1):
         stop = "not_started"
     seen = {"full_disk": disks.were_full, "paused": clock.saw_pause, "memory_kill": kills_for_memory() != kills}
     os.write(
         2, f"{stop} {code} {max(clock.awake - clock.used, 0) * 1000:.0f} {','.join(filter(seen.get, seen))}\n".encode()
     )
+    os._exit(0)  # the host waits, and Python's own way out takes milliseconds
 
 
 def become_command(launch_spec: LaunchSpec, announce: int) -> NoReturn:
@@ -336,12 +339,13 @@ def end_descendants(child: int) -> None:
     """Returns only when the kernel says that no child is left, so a process that forks and detaches cannot stay."""
     known: dict[int, bool] = {}
     kill(-child)
+    search_from = time.monotonic() + SECONDS_TO_END
     try:
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                for pid in descendants(known):
+                for pid in descendants(known) if time.monotonic() >= search_from else ():
                     kill(pid)
-                time.sleep(0.001)
+                time.sleep(0.0002)
     except ChildProcessError:
         return
 

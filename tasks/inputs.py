@@ -93,22 +93,22 @@ class Inputs:
         return Draw(rows, [ids[row] for row in rows])
 
     def write(self, draw: Draw, directory: Path) -> None:
+        files: dict[str, Path] = {}
+        with (directory / INPUTS).open("xb", buffering=1 << 20) as written:
+            written.writelines(self._keyed(draw, files))
         if self.file_columns:
             (directory / FILES).mkdir()
-        with (directory / INPUTS).open("xb") as written:
-            for line, files in self._keyed(draw):
-                written.write(line)
-                for name, stored in files.items():
-                    shutil.copyfile(stored, directory / name)
+        for name, stored in files.items():
+            shutil.copyfile(stored, directory / name)
 
     def preview(self, draw: Draw) -> list[str]:
-        return [line[:-1].decode() for line, _ in self._keyed(draw)]
+        return [line[:-1].decode() for line in self._keyed(draw, {})]
 
-    def _keyed(self, draw: Draw) -> Iterator[tuple[bytes, dict[str, Path]]]:
-        """Each line in its shuffled place, with the files that it names."""
+    def _keyed(self, draw: Draw, files: dict[str, Path]) -> Iterator[bytes]:
+        """Each line in its shuffled place. The stored file for each name that it gives is added to `files`."""
         lines, ids, rows = self.lines, draw.ids, draw.rows
         for place in sorted(range(len(ids)), key=ids.__getitem__):
-            sample, line, files = ids[place], lines[rows[place]], {}
+            sample, line = ids[place], lines[rows[place]]
             if self.file_columns:
                 fields = msgspec.json.decode(line)
                 for number, column in enumerate(self.file_columns):
@@ -117,7 +117,7 @@ class Inputs:
                     fields[column] = f"{FILES}/{opaque}{stored.suffix}"
                     files[fields[column]] = stored
                 line = msgspec.json.encode(fields)
-            yield b'{"id":%b,%b\n' % (msgspec.json.encode(sample), line[1:]), files
+            yield b'{"id":%b,%b\n' % (msgspec.json.encode(sample), line[1:])
 
 
 def input_file(base: Path, column: str, cell: object) -> Path:

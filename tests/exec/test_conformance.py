@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from exec import cancellation
+from exec.cache import remove_tree
 from exec.errors import SandboxError
 from exec.sandbox import EnvironmentSpec, Job, Limits, Stop
 from tests.exec.backends import any_sandbox, sandbox  # noqa: F401
@@ -154,6 +155,17 @@ def test_temporary_files_do_not_reach_the_next_execution(sandbox, work):
     paths = [f"os.path.expanduser('{folder}/{name}')" for folder in ("~", "/tmp", "/dev/shm")]
     assert "~" in run(sandbox, work, attempts(*(f"open({path}, 'w')" for path in paths))).output
     assert run(sandbox, work, attempts(*(f"open({path})" for path in paths))).output == ""
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 3, 1500])
+def test_what_a_program_leaves_is_removed_at_any_depth_and_its_links_are_not_followed(work, depth):
+    source = f"""import os
+for _ in range({depth}): os.mkdir('d'); os.chdir('d')
+os.symlink({str(work.parent / "data")!r}, 'link')"""
+    subprocess.run([sys.executable, "-c", source], cwd=work, check=True)
+    remove_tree(work)
+    assert not work.exists()
+    assert (work.parent / "data/a.txt").read_text() == "asset"
 
 
 def test_a_program_cannot_fake_a_sandbox_failure(sandbox, work):
