@@ -29,9 +29,9 @@ def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         for metric, scorer in SCORERS.items():
             million = _task(Path(scratch), metric, 1_000_000)
-            ours = _verify(million)
+            ours = _verify(million, repeats=4)
             files = [str(million / "samples.jsonl"), str(million / "predictions.jsonl")]
-            theirs = cost([sys.executable, "-c", BASELINE, *files, scorer.__name__], repeats=2)
+            theirs = cost([sys.executable, "-c", BASELINE, *files, scorer.__name__], repeats=4)
             larger = _verify(_task(Path(scratch), metric, 10_000_000), repeats=2)
             work, against = f"`verify`, 1,000,000 rows, {metric}", "pandas and scikit-learn"
             rows += [

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -18,6 +19,10 @@ STEP = 1 << 14
 
 def id_texts(values: list[Any]) -> list[str]:
     """The number 7 is the id "7", and spaces around an id are no part of it. Raises InvalidValues."""
+    with suppress(TypeError):  # unless all are text
+        joined = "".join(values)
+        if all(values) and joined.split(maxsplit=1) == [joined]:
+            return values
     types = set(map(type, values))
     if types == {int}:
         return list(map(str, values))

@@ -39,7 +39,9 @@ class Auroc(_Detection):
         positive, negative = np.sort(predicted[gold == 1]), np.sort(predicted[gold != 1])
         if not len(positive) or not len(negative):
             return math.nan
-        halves = np.searchsorted(negative, positive, "left").sum() + np.searchsorted(negative, positive, "right").sum()
+        below = np.searchsorted(negative, positive)
+        tied = negative.take(below, mode="clip") == positive
+        halves = 2 * below.sum() + (np.searchsorted(negative, positive[tied], "right") - below[tied]).sum()
         return int(halves) / (2 * len(positive) * len(negative))
 
 

@@ -84,7 +84,7 @@ class NumberType(PredictionType):
 def as_floats(values: list[Any]) -> Array:
     if set(map(type, values)) <= {int, float}:
         with suppress(OverflowError):
-            array = np.array(values, np.float64)
+            array = np.fromiter(values, np.float64, len(values))
             if np.isfinite(array).all():
                 return array
     return np.array(each(values, as_float), np.float64)

@@ -120,10 +120,13 @@ def read_uniform_lines(block: str, numbers: range, wanted: Sequence[str]) -> Bat
             return None
         places = [find_column(header, name, "") for name in wanted]
         row = _row_type(tuple(header))
-        rows = msgspec.json.Decoder(row).decode_lines(data)
+        rows: list[Any] = msgspec.json.Decoder(row).decode_lines(data)
     except (InvalidSubmission, ValueError, RecursionError):
         return None
-    columns = [list(map(attrgetter(field), rows)) for field in row.__struct_fields__]
+    if len(header) == 2:  # the usual file. Python reads a field twice as fast where the source names it
+        columns = [[one.field0 for one in rows], [one.field1 for one in rows]]
+    else:
+        columns = [list(map(attrgetter(field), rows)) for field in row.__struct_fields__]
     nested = sum(len(value) for column in columns if type(column[0]) is dict for value in column if type(value) is dict)
     if len(rows) != len(numbers) or count_byte(data, ":") != len(rows) * len(header) + nested:
         return None
