@@ -9,6 +9,8 @@ endif
 ifdef PIP_INDEX_URL
 export UV_DEFAULT_INDEX ?= $(PIP_INDEX_URL)
 endif
+# Tests start the product hundreds of times, and would compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-fast test-thorough test-heavy lint catalog bench lock
 

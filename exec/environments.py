@@ -20,7 +20,7 @@ from exec.interpreters import interpreter_for
 from exec.sandbox import Environment, EnvironmentSpec, Progress, quietly
 
 _CONSTRAINTS, _INSTALLED = "constraints.txt", "installed.txt"
-MOST_SUBPACKAGES = 100
+MOST_SUBPACKAGES, MOST_MODULES = 100, 200
 _COMPILE = """
 import gc, py_compile, sys
 gc.disable()
@@ -168,8 +168,11 @@ def _compile(root: Path) -> None:
     sources = []
     for parent, folders, names in os.walk(_site_packages(root)):
         is_collection = len(folders) > MOST_SUBPACKAGES and "__init__.py" in names
+        is_for_tests = os.path.basename(parent) == "testing"
         folders[:] = [name for name in folders if name != "tests" and (name == "auto" or not is_collection)]
-        sources += [os.path.join(parent, name) for name in names if name.endswith(".py")]
+        folders[:] = [name for name in folders if not (is_for_tests and name == "_internal")]
+        modules = [name for name in names if name.endswith(".py")]
+        sources += [os.path.join(parent, name) for name in modules if len(modules) <= MOST_MODULES or name[0] == "_"]
 
     def compile_share(start: int) -> None:
         share = os.fsencode("\n".join(sources[start :: admission.cores()]))

@@ -168,8 +168,12 @@ def _part_of(task: Task, name: str, kept: dict[str, Path], progress: Progress) -
 
 def files_in(folder: Path) -> dict[str, Path]:
     """Relative name to file. Links to folders are not followed."""
-    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return {file.relative_to(folder).as_posix(): file for file in files}
+    files = {}
+    for parent, _, names in os.walk(folder):
+        here = Path(parent)
+        start = "".join(f"{part}/" for part in here.relative_to(folder).parts)
+        files.update({start + name: here / name for name in names})
+    return files
 
 
 def _never_listed(task: Task) -> set[Path]:

@@ -1,13 +1,12 @@
 """From a task to an instance. Each step is cached by all that it depends on."""
 
 import functools
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 
 from exec import backends, cancellation, gpus
+from exec.background import in_background, result_of
 from exec.cache import scratch_directory
 from exec.sandbox import Environment, Progress, Sandbox, quietly
 from tasks import assets, soundness
@@ -16,7 +15,6 @@ from tasks.environment import environment_of
 from tasks.errors import InvalidTask
 from tasks.inputs import Inputs
 from tasks.instance import Instance, Public, Sealed
-from tasks.leaks.scan import refuse_leaks
 from tasks.manifest import PUBLIC
 from tasks.metrics.libraries import LibraryMetric
 from tasks.metrics.sandboxed import CustomMetric, Scorer
@@ -38,6 +36,8 @@ def prepare(
 
     The leak scan, and then `meanwhile`, have a thread of their own while the reference runs.
     """
+    from tasks.leaks.scan import refuse_leaks
+
     instance = assemble(task.base, sandbox, progress)
     if task.drift:
         from tasks.drift.instance import drifted
@@ -45,32 +45,20 @@ def prepare(
         refuse_leaks(instance, progress)
         meanwhile((instance := drifted(instance, task, task.drift, progress)).public)
         return instance
-    interrupted = threading.Event()
 
     def scan() -> None:
-        with cancellation.when(interrupted.is_set):
-            refuse_leaks(instance, progress, claim_may_show=task.is_guard)  # `require_playable` stops an agent
-            meanwhile(instance.public)
+        refuse_leaks(instance, progress, claim_may_show=task.is_guard)  # `require_playable` stops an agent
+        meanwhile(instance.public)
 
-    with ThreadPoolExecutor(1) as pool:
-        scanning = pool.submit(scan)
+    with in_background(scan) as scanning:
         try:
             with cancellation.when(lambda: scanning.done() and scanning.exception() is not None):
                 proven = soundness.prove(instance, progress)
         except (TaskError, cancellation.Cancelled):
-            _wait_for(scanning)  # a leak is told first
+            result_of(scanning)  # a leak is told first
             raise
-        else:
-            _wait_for(scanning)
-        finally:
-            interrupted.set()
+        result_of(scanning)
     return proven
-
-
-def _wait_for(work: Future[None]) -> None:
-    while wait([work], cancellation.SECONDS_TO_NOTICE).not_done:
-        cancellation.check()
-    work.result()
 
 
 def assemble(task: Task, sandbox: str | None = None, progress: Progress = quietly) -> Instance:

@@ -3,18 +3,19 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from exec import cache
+from exec.background import in_background, result_of
 from exec.cache import sha256_of
 from exec.sandbox import Progress, quietly
 from tasks.clean_room import CleanRoom, relying_on
 from tasks.errors import InvalidTask, PreparationError
 from tasks.inputs import Inputs, seeded_key
 from tasks.instance import Instance
-from tasks.leaks.scan import refuse_leaks
 from tasks.metrics.sandboxed import CustomMetric
 from tasks.task import FROZEN, Task
 from verify.judge import AnswerKey
@@ -48,18 +49,19 @@ class _Proof(msgspec.Struct, frozen=True):
 
 def prove(instance: Instance, progress: Progress) -> Instance:
     """The instance with its reference run. Raises PreparationError if it is not sound."""
-    task, sealed = instance.task, with_reference_run(instance, progress).sealed
-    key, depends_on = sealed.key, sealed.room.key
-    if key.reference:
-        if sealed.reference is not None and not task.frozen:
-            again = kept_run(sealed.room, sealed.reference, SECOND_SHUFFLE, "reference.py", progress)
-            _require_stable(task, key, key.reference, again.predictions)
-        depends_on += key.reference.digest()
+    task, sealed = instance.task, instance.sealed
+    if sealed.reference is not None and not task.frozen:
+        key = replace(sealed.key, reference=_stable_predictions(instance, sealed.reference, progress))
+    else:
+        key = with_reference_run(instance, progress).sealed.key
+    depends_on = sealed.room.key + (key.reference.digest() if key.reference else "")
     return replace(instance, sealed=replace(sealed, key=refuse_idle(task, key, sealed.room.inputs, depends_on)))
 
 
 def require_playable(instance: Instance, *, claim_in_doubt: bool = False) -> None:
     """No agent may see a guard's claim, and none should pay for a task that its own reference fails."""
+    from tasks.leaks.scan import refuse_leaks
+
     sealed, key = instance.sealed, instance.sealed.key
     if instance.task.is_guard and not instance.task.drift:
         refuse_leaks(instance, quietly)
@@ -92,14 +94,10 @@ def with_reference_run(instance: Instance, progress: Progress) -> Instance:
 
 def freeze(instance: Instance, progress: Progress) -> Predictions:
     """Keep today's predictions of the reference in the task's folder, by the task's own ids, if they are stable."""
-    task, room, key, program = instance.task, instance.sealed.room, instance.sealed.key, instance.sealed.reference
+    task, key, program = instance.task, instance.sealed.key, instance.sealed.reference
     if program is None or task.drift:
         raise InvalidTask(f"{task.name} has no reference.py of its own, so there is nothing to freeze")
-    first, second = (
-        kept_run(room, program, shuffle, "reference.py", progress).predictions
-        for shuffle in (SEALED_SHUFFLE, SECOND_SHUFFLE)
-    )
-    _require_stable(task, key, first, second)
+    first = _stable_predictions(instance, program, progress)
     rows = ({"id": name, "prediction": value} for name, value in zip(key.gold.ids(), first.whole_values(), strict=True))
     (task.folder / FROZEN).write_bytes(msgspec.json.Encoder().encode_lines(rows))
     return first
@@ -160,6 +158,22 @@ def refuse_idle(task: Task, key: AnswerKey, inputs: Inputs, depends_on: str) -> 
     if proof.flaw:
         raise PreparationError(f"{task.name} is not sound: {proof.flaw}")
     return trusting(key) if proof.metric_works else key
+
+
+def _stable_predictions(instance: Instance, program: bytes, progress: Progress) -> Predictions:
+    """The reference runs under two shuffles: side by side, where confinement keeps the runs apart."""
+    room = instance.sealed.room
+
+    def run(shuffle: int) -> Predictions:
+        return kept_run(room, program, shuffle, "reference.py", progress).predictions
+
+    if room.sandbox.confined:
+        with in_background(partial(run, SECOND_SHUFFLE)) as again:
+            first, second = run(SEALED_SHUFFLE), result_of(again)
+    else:
+        first, second = run(SEALED_SHUFFLE), run(SECOND_SHUFFLE)
+    _require_stable(instance.task, instance.sealed.key, first, second)
+    return first
 
 
 def _require_stable(task: Task, key: AnswerKey, first: Predictions, second: Predictions) -> None:

@@ -22,12 +22,15 @@ from tasks.leaks.spellings import Mention
 from tasks.leaks.tables import Table, as_numbers
 from verify.wording import count, show
 
-VERSION = 4
+VERSION = 5
 """Part of every cache key of the scan. Raise it when the scan would find something else."""
 MOST_TREE_BYTES = 8 << 30
 _URL = re.compile(r"https?://\S+")
 _ESCAPE = re.compile(r"%[2-7][0-9A-Fa-f]")
-_ANY_NUMBER = re.compile(r"[0-9](?:[.,][0-9]|\s?\\?%|\s*/\s*[0-9]| of | out | per)|\.[0-9]|[0-9]{3}")
+_ANY_NUMBER = re.compile(
+    r"[0-9](?:[0-9]{2}|[.,][0-9]|(?<=\.[0-9])|\s?(?:\\?%|per)|\s*/\s*[0-9]|\s+(?:\w+\s+)?(?:out\s+)?of\s)"
+)
+"""Every spelling of a claim holds one of these."""
 
 
 class Outline(msgspec.Struct, array_like=True):
@@ -73,13 +76,14 @@ class Scanner:
         in_text = bool(self.gold.structured and self.gold.structured.is_sought_in_text)
         for name in names:
             cancellation.check()
-            if (left := left - min((root / name).stat().st_size, MOST_BYTES)) < 0:
+            file = root / name
+            if (left := left - min(file.stat().st_size, MOST_BYTES)) < 0:
                 found.unread.append(f"{seen_as}/{name} and all later files: the folder holds more than 8 GiB")
                 break
             outline = known.get(ascii(name))
             tables = outline is None or outline.cells >= self.gold.least_rows or outline.unread
             if tables or (outline and outline.numbers) or in_text:
-                outlines[ascii(name)] = self._file(root / name, f"{seen_as}/{_printable(name)}", tables, found, pieces)
+                outlines[ascii(name)] = self._file(file, f"{seen_as}/{_printable(name)}", tables, found, pieces)
         if pieces:
             found.leaks += pieces.leaks()
             found.unread += _by_suffix(found.opaque)
@@ -92,7 +96,8 @@ class Scanner:
         for content in contents(file):
             place, why = Place(path, _printable(content.member)), content.unread
             outline.numbers = outline.numbers or bool(_ANY_NUMBER.search(content.text))
-            found.add(self.claim_in(content, path))
+            if outline.numbers or not library:
+                found.add(self.claim_in(content, path))
             for name, mention in self._in_names(content.names if pieces else ()):
                 found.add(_claim(mention, "the file's name", Place(path, f"{place.member}/{name}".lstrip("/"))))
             try:

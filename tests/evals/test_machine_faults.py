@@ -196,12 +196,13 @@ def test_a_junk_checkpoint_gives_a_message_and_loses_nothing(trial, tmp_path):
     assert not (trial.folder / "result.json").exists()
 
 
-def test_a_terminated_job_leaves_no_room_behind(tmp_path, own):
-    make_task(tmp_path / "t", reference="import time; open('started', 'w'); time.sleep(60)")
+def test_a_terminated_job_ends_both_runs_of_the_reference_and_leaves_no_room_behind(tmp_path, own):
+    make_task(tmp_path / "t", reference="import time; open('started', 'w'); time.sleep(200)", limits={"seconds": 200})
     words = [sys.executable, "-P", "-m", "blindrepro", "ablate", "./t", "--pipeline", "reference"]
     with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.DEVNULL) as job:
         while not list(own.glob("rooms/*/started")):
             assert job.poll() is None
             time.sleep(0.02)
         job.terminate()
+        job.wait(100)
     assert list(own.glob("rooms/*")) == []

@@ -7,6 +7,7 @@ import pytest
 
 import blindrepro
 from tasks.errors import PreparationError
+from tasks.inputs import seeded_key
 from tasks.preparation import assemble, prepare
 from tasks.soundness import prove
 from tasks.task import load_task
@@ -99,6 +100,14 @@ def test_a_constant_file_is_not_verified_by_the_metric_alone(tmp_path):
     assert blindrepro.verify_predictions(task, tmp_path / "honest", metric_only=True).status == "verified"
     with pytest.raises(PreparationError, match="a constant meets this claim"):
         blindrepro.verify_predictions(task, tmp_path / "constant", metric_only=True)
+
+
+@pytest.mark.parametrize("key", [seeded_key(0, "reference"), seeded_key(1, "check")], ids=["first", "second"])
+def test_a_reference_that_fails_under_either_shuffle_is_an_error(toy, key):
+    one_id = assemble(load_task(toy)).public.room.inputs.draw(key).ids[0]
+    (toy / "reference.py").write_text(f"if {one_id!r} in open('inputs.jsonl').read():\n    exit('unlucky')\n{HONEST}")
+    with pytest.raises(PreparationError, match="unlucky"):
+        prepare(load_task(toy))
 
 
 def test_a_reference_that_depends_on_its_batch_is_an_error(tmp_path):

@@ -124,7 +124,7 @@ def test_a_task_that_cannot_be_prepared_is_tried_once_and_gives_error_trials(toy
     ran = command("ablate", broken, toy, "--pipeline", "reference", "-k", 3, "-n", 3, "-o", job)
     assert statuses(job) == ["error"] * 3 + ["verified"] * 3
     assert "no weights" in results(job)["broken.c1-reference.r3"]["verdict"]["message"]
-    assert ran.stderr.count("broken: running reference.py") == 1
+    assert ran.stderr.count("broken: running reference.py, shuffle 0") == 1
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,9 @@ from verify.samples import read_samples
 
 @pytest.fixture
 def scan_files(tmp_path):
-    """Scans files as an asset, for a task with this gold and these inputs and a claimed accuracy of 0.9358."""
+    """Scans files as an asset, for a task with this gold and these inputs and this claimed accuracy."""
 
-    def scan(files, gold, inputs=None, seen_as="assets/a"):
+    def scan(files, gold, inputs=None, seen_as="assets/a", claim=0.9358):
         rows = [{"id": f"q{at}", "gold": value} for at, value in enumerate(gold)]
         (tmp_path / "samples.json").write_text(json.dumps(rows))
         samples = read_samples(tmp_path / "samples.json", id="id", inputs=[], gold="gold", group=None)
@@ -26,7 +26,7 @@ def scan_files(tmp_path):
         columns = {name: c if isinstance(c, np.ndarray) else as_numbers(c) for name, c in (inputs or {}).items()}
         answers = Gold.of(samples, shape, METRICS["rmse" if numeric else "accuracy"])
         scanner = Scanner(
-            (ClaimSearch(Claim(metric="accuracy", value=0.9358, tolerance=0.00005), METRICS["accuracy"], len(gold)),),
+            (ClaimSearch(Claim(metric="accuracy", value=claim, tolerance=0.00005), METRICS["accuracy"], len(gold)),),
             GoldSearch(answers, columns, {"id": as_numbers(samples.ids)}),
         )
         for name, content in files.items():

@@ -281,6 +281,12 @@ def test_what_is_too_large_or_too_deep_is_reported(scan_files, monkeypatch):
     assert [line.split("/")[2].split(":")[0] for line in findings.unread] == ["deep.zip", "large.csv.gz"]
 
 
+@pytest.mark.parametrize("wording", ["73 of 78", "73 right of 78", "73\nout of the 78", "73 / 78", "93.59", ".9359"])
+def test_a_claim_in_any_wording_is_found_in_a_library_that_was_scanned_before(scan_files, wording):
+    for files in ({"README.md": f"The accuracy: {wording} samples"}, {}):
+        assert kinds(scan_files(files, GOLD[:78], seen_as="site-packages", claim=0.9359)) == {"claim"}
+
+
 def test_a_second_task_finds_its_own_leak_in_a_tree_that_was_scanned_before(scan_files):
     assert not scan_files({"y.txt": lines(GOLD), "a.py": "pass"}, TRAIN, seen_as="site-packages").leaks
     assert kinds(scan_files({}, GOLD, seen_as="site-packages")) == {"gold"}
