@@ -1,5 +1,6 @@
 """Work on a thread of its own, which lasts no longer than one block of code."""
 
+import contextvars
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -13,7 +14,7 @@ T = TypeVar("T")
 
 @contextmanager
 def in_background(work: Callable[[], T]) -> Iterator[Future[T]]:
-    """Leaving the block cancels the work, and waits until it has stopped."""
+    """What cancels the caller cancels the work too. So does leaving the block, which waits until it has stopped."""
     left, future = threading.Event(), Future[T]()
 
     def run() -> None:
@@ -24,7 +25,7 @@ def in_background(work: Callable[[], T]) -> Iterator[Future[T]]:
             future.set_exception(error)
 
     # Python waits for a pool's threads before it runs what cancels them at exit.
-    thread = threading.Thread(target=run, daemon=True)
+    thread = threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True)
     thread.start()
     try:
         yield future

@@ -3,13 +3,11 @@
 It hands a copy of the program over in the workspace, and waits for the answer in a folder that it can only read.
 """
 
-import contextvars
 import os
 import shlex
 import stat
-import threading
+import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +15,7 @@ from typing import TYPE_CHECKING
 from agent.ledger import LimitReached
 from evals.records import redacted, write_whole
 from exec import cancellation
+from exec.background import in_background
 from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM
 
 if TYPE_CHECKING:
@@ -36,23 +35,22 @@ def evaluate_command(trial: "Trial", launchers: Path, secrets: Mapping[str, str]
     """`launchers` is on the agent's PATH. A fault of the machine's ends the agent, and is raised."""
     (launchers / "evaluate").write_text(_SCRIPT.format(answers=shlex.quote(str(launchers))), "utf-8")
     (launchers / "evaluate").chmod(0o755)
-    ended = threading.Event()
 
     def serve() -> None:
-        with cancellation.when(ended.is_set), suppress(cancellation.Cancelled):
-            while not ended.wait(0.05):
+        with suppress(cancellation.Cancelled):
+            while not cancellation.requested():
                 for request in sorted(trial.workspace.job.directory.glob(".evaluate.program-????????")):
                     if not (launchers / request.name).exists():
                         write_whole(launchers / request.name, f"{_answer(trial, request, secrets)}\n".encode())
+                time.sleep(0.05)
 
-    with ThreadPoolExecutor(1) as pool:
-        server = pool.submit(contextvars.copy_context().run, serve)
+    with in_background(serve) as server, cancellation.when(lambda: server.done() and server.exception() is not None):
         try:
-            with cancellation.when(lambda: server.done() and server.exception() is not None):
-                yield
+            yield
         finally:
-            ended.set()
-            server.result()
+            if server.done():
+                server.result()  # its fault, in place of the cancel that it caused
+    server.result()
 
 
 def _answer(trial: "Trial", request: Path, secrets: Mapping[str, str]) -> str:

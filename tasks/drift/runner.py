@@ -1,19 +1,19 @@
 """The executions of one search, in one sandbox that stays open. search_script.py is the other end."""
 
-import contextvars
 import json
 import math
 import shutil
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from exec import cache, cancellation
+from exec.background import in_background
 from exec.sandbox import PROGRAM, Outcome
 from tasks.clean_room import PREDICTIONS, CleanRoom, relying_on
 from tasks.drift.changes import Change, splices, witness
@@ -78,20 +78,12 @@ class Runner:
 
 @contextmanager
 def open_runner(room: CleanRoom) -> Iterator[Runner]:
-    closed = threading.Event()
-
-    def serve(directory: Path) -> Outcome:
-        limits = replace(room.limits, seconds=7 * 24 * 3600, memory_mb=2 * room.limits.memory_mb)
-        command = ("python", f"{CONTROL}/search_script.py")
-        with cancellation.when(closed.is_set):
-            job = replace(room.job(directory), command=command, limits=limits, variables=_ONE_THREAD, takes_turns=False)
-            return room.sandbox.run(job)
-
-    with relying_on(room.editions()), cache.scratch_directory() as directory, ThreadPoolExecutor(1) as pool:
+    limits = replace(room.limits, seconds=7 * 24 * 3600, memory_mb=2 * room.limits.memory_mb)
+    command = ("python", f"{CONTROL}/search_script.py")
+    with relying_on(room.editions()), cache.scratch_directory() as directory:
         (directory / CONTROL).mkdir()
         for script in ("search_script.py", "watching_script.py", "witness_script.py"):
             shutil.copy(Path(__file__).with_name(script), directory / CONTROL)
-        try:
-            yield Runner(room, directory, pool.submit(contextvars.copy_context().run, serve, directory))
-        finally:
-            closed.set()
+        job = replace(room.job(directory), command=command, limits=limits, variables=_ONE_THREAD, takes_turns=False)
+        with in_background(partial(room.sandbox.run, job)) as server:
+            yield Runner(room, directory, server)

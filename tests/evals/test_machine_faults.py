@@ -21,6 +21,7 @@ from exec.sandbox import Job, Limits
 from tasks.preparation import prepare
 from tasks.task import load_task
 from tests.command import blindrepro as command
+from tests.drifting import REFERENCE, make_base
 from tests.endpoint import call, chat, writes
 from tests.toy import HONEST, WRONG, make_task
 
@@ -196,13 +197,24 @@ def test_a_junk_checkpoint_gives_a_message_and_loses_nothing(trial, tmp_path):
     assert not (trial.folder / "result.json").exists()
 
 
-def test_a_terminated_job_ends_both_runs_of_the_reference_and_leaves_no_room_behind(tmp_path, own):
-    make_task(tmp_path / "t", reference="import time; open('started', 'w'); time.sleep(200)", limits={"seconds": 200})
-    words = [sys.executable, "-P", "-m", "blindrepro", "ablate", "./t", "--pipeline", "reference"]
+@pytest.mark.parametrize("during", ["the reference's runs", "a search for changes", "an outside agent"])
+def test_a_terminated_job_ends_what_runs_and_leaves_no_room_behind(tmp_path, own, during):
+    stall, limits = "import time; open('started', 'w'); time.sleep(200)", {"seconds": 200}
+    flags = ["--pipeline", "reference"]
+    if during == "the reference's runs":
+        make_task(tmp_path / "t", reference=stall, limits=limits)
+    elif during == "a search for changes":
+        make_base(tmp_path / "t", limits=limits)
+        (tmp_path / "t/reference.py").write_text(f"import os\nif os.path.exists('control'): {stall}\n{REFERENCE}")
+        flags += ["--drift", "2"]
+    else:
+        make_base(tmp_path / "t")  # it has examples, so `evaluate` is being served
+        flags = ["--agent-command", "touch started; sleep 200", "--drift", "2", "--seed", "7"]
+    words = [sys.executable, "-P", "-m", "blindrepro", "ablate", "./t", *flags]
     with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.DEVNULL) as job:
-        while not list(own.glob("rooms/*/started")):
+        while not any("started" in names for _, _, names in os.walk(tmp_path)):
             assert job.poll() is None
             time.sleep(0.02)
         job.terminate()
-        job.wait(100)
+        job.wait(30)
     assert list(own.glob("rooms/*")) == []
