@@ -14,12 +14,12 @@ T = TypeVar("T")
 
 @contextmanager
 def in_background(work: Callable[[], T]) -> Iterator[Future[T]]:
-    """What cancels the caller cancels the work too. So does leaving the block, which waits until it has stopped."""
+    """Leaving the block cancels the work, and waits until it has stopped."""
     left, future = threading.Event(), Future[T]()
 
     def run() -> None:
         try:
-            with cancellation.when(left.is_set):
+            with cancellation.when(left.is_set, alone=True):  # the caller's conditions may work only on its thread
                 future.set_result(work())
         except BaseException as error:  # noqa: BLE001  `result_of` raises it
             future.set_exception(error)

@@ -19,9 +19,9 @@ class Cancelled(Exception):
 
 
 @contextmanager
-def when(condition: Callable[[], bool]) -> Iterator[None]:
-    """Cancel the work in this block once the condition is true. Blocks nest."""
-    token = _conditions.set((*_conditions.get(), condition))
+def when(condition: Callable[[], bool], *, alone: bool = False) -> Iterator[None]:
+    """Cancel the work in this block once the condition is true. Those of outer blocks count too, unless `alone`."""
+    token = _conditions.set((condition,) if alone else (*_conditions.get(), condition))
     try:
         yield
     finally:

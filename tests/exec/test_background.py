@@ -28,3 +28,10 @@ def test_a_block_that_fails_has_stopped_the_work():
 def test_a_wait_for_the_work_can_be_cancelled():
     with in_background(until_cancelled) as work, cancellation.when(lambda: True), pytest.raises(cancellation.Cancelled):
         result_of(work)
+
+
+def test_the_callers_conditions_are_asked_on_its_own_thread_alone():
+    asked_on = set()
+    with cancellation.when(lambda: asked_on.add(threading.current_thread())), in_background(cancellation.check) as work:
+        result_of(work)
+    assert asked_on <= {threading.current_thread()}
