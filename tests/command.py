@@ -5,6 +5,7 @@ none of this product. The tests of installing and of signals start it from nothi
 """
 
 import atexit
+import gc
 import multiprocessing
 import os
 import runpy
@@ -43,6 +44,7 @@ def blindrepro(*arguments, cwd, env=None, input=""):
 def _main(words, cwd, variables, streams):
     for number, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_APPEND | os.O_WRONLY if number else os.O_RDONLY), number)
+    gc.freeze()  # a collection would copy every page that it shares with the server
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(variables)

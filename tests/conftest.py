@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from collections import Counter
@@ -16,6 +17,7 @@ settings.load_profile("seeded")
 def pytest_configure():
     """A shell starts a background job with Ctrl-C ignored, which the processes that tests interrupt would inherit."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(50_000)  # as the command line does: imports make many objects that all stay
 
 
 def pytest_xdist_auto_num_workers():

@@ -173,6 +173,7 @@ def test_an_outside_agent_gets_the_feedback_from_evaluate(address, witness, tmp_
     assert [text for text in heard if text not in output] == []
 
 
+@pytest.mark.thorough
 def test_an_inspect_solver_gets_the_feedback(address, tmp_path):
     calls = [("write_program", {"source": REFERENCE}), ("evaluate", {}), ("submit", {})]
     (sample,) = scripted_eval(tmp_path, {address: calls})["samples"]

@@ -159,6 +159,7 @@ def test_unpinned_packages_are_those_of_the_commits_day_and_are_built_once(
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 def test_a_repository_that_needs_python_3_8_and_an_old_numpy_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
     try:

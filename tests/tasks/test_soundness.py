@@ -241,6 +241,7 @@ def written(task, folder):
     return folder
 
 
+@pytest.mark.thorough
 def test_random_tasks_are_refused_or_verify_no_idle_program(tmp_path):
     """Through real folders and the whole of `verify`. tests/verify/test_idle.py tries many more, in memory."""
     outcomes = []
