@@ -39,7 +39,7 @@ if TYPE_CHECKING:
         file_bytes: int
         call_filter: bytes
         clean_up: list[str]
-        """A command to run last if the host no longer waits, since it may have been killed."""
+        """A command to run last, wherever the host may have been killed: that ends the command, or makes it fail."""
 
 
 LINUX = sys.platform == "linux"
@@ -74,7 +74,8 @@ def main() -> NoReturn:
         stop = "filled_disk" if stop == "exited" and disks.were_filled_by_it() else stop
     finally:
         end_descendants(child)
-    if (clean_up := launch_spec["clean_up"]) and (stop == "cancelled" or select.select([0], [], [], 0)[0]):
+    host_waits = stop == "exited" and code == 0 and not select.select([0], [], [], 0)[0]
+    if (clean_up := launch_spec["clean_up"]) and not host_waits:
         os.waitpid(os.posix_spawn(clean_up[0], clean_up, {"PATH": os.defpath}), 0)
     if stop == "exited" and not os.read(ready, 1):
         stop = "not_started"
