@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -16,16 +17,24 @@ TASK = "multilingual-sts17-es-en"
 
 
 def measure() -> list[Row]:
-    """A first preparation fills uv's cache and ours. The timed one gets our downloads, and nothing else of ours."""
+    """A first preparation fills uv's cache and ours. Then executions and preparations take turns, since speed drifts."""
     warm = prepare(load_task(TASK)).sealed
-    assert warm.reference
-    execution = min(run.seconds for _ in range(2) if (run := warm.room.execute(warm.reference, b"key").outcome))
-    with tempfile.TemporaryDirectory(dir=cache_root()) as empty:
-        downloads = cache_root() / "downloads"
-        with mock.patch.dict(os.environ, BLINDREPRO_CACHE=empty):
-            shutil.copytree(downloads, Path(empty, "downloads"), copy_function=os.link)
-            start = time.perf_counter()
-            prepare(load_task(TASK))
-            seconds = time.perf_counter() - start
+    executions, preparations = [], []
+    for _ in range(3):
+        outcome = warm.room.execute(warm.reference or b"", b"key").outcome
+        assert outcome and outcome.ok
+        executions.append(outcome.seconds)
+        preparations.append(_from_downloads())
+    seconds, execution = statistics.median(preparations), statistics.median(executions)
     work = f"Preparing `{TASK}`, less downloads and the reference's two executions"
     return [Row(work, "one execution", "s", seconds - 2 * execution, execution, 0.6)]
+
+
+def _from_downloads() -> float:
+    """The seconds of a preparation in a cache that has our downloads, and nothing else of ours."""
+    with tempfile.TemporaryDirectory(dir=cache_root()) as empty:
+        shutil.copytree(cache_root() / "downloads", Path(empty, "downloads"), copy_function=os.link)
+        with mock.patch.dict(os.environ, BLINDREPRO_CACHE=empty):
+            start = time.perf_counter()
+            prepare(load_task(TASK))
+            return time.perf_counter() - start

@@ -53,6 +53,16 @@ class CleanRoom:
         devices = [self.limits.gpus, self.gpu] if self.gpu else []
         return cache.key_of(folders, self.limits.seconds, self.limits.memory_mb, self.runtime, *devices)
 
+    @property
+    def fits_two_runs(self) -> bool:
+        """Whether two programs at once stay apart, and take no longer than one after the other.
+
+        numpy's threads spin while they wait, and are several times slower on shared cores. torch's sleep.
+        """
+        installed = {line.partition("==")[0] for line in self.environment.installed.splitlines()}
+        may_spin = "numpy" in installed and "torch" not in installed
+        return self.sandbox.confined and admission.cores() >= 2 * (admission.threads() if may_spin else 1)
+
     def job(self, directory: Path) -> Job:
         return Job(("python", PROGRAM), directory, self.environment, self.assets, self.limits)
 

@@ -20,7 +20,7 @@ from tasks.metrics.sandboxed import CustomMetric
 from tasks.task import FROZEN, Task
 from verify.judge import AnswerKey
 from verify.predictions import Predictions
-from verify.verdict import InvalidSubmission
+from verify.verdict import InvalidSubmission, Reason
 
 VERSION = 1
 """Part of the proof's cache key. Raise it when the proof would find something else."""
@@ -161,16 +161,21 @@ def refuse_idle(task: Task, key: AnswerKey, inputs: Inputs, depends_on: str) -> 
 
 
 def _stable_predictions(instance: Instance, program: bytes, progress: Progress) -> Predictions:
-    """The reference runs under two shuffles: side by side, where confinement keeps the runs apart."""
+    """The reference runs under two shuffles, side by side where that can do no harm."""
     room = instance.sealed.room
 
     def run(shuffle: int) -> Predictions:
         return kept_run(room, program, shuffle, "reference.py", progress).predictions
 
-    if room.sandbox.confined:
-        with in_background(partial(run, SECOND_SHUFFLE)) as again:
-            first, second = run(SEALED_SHUFFLE), result_of(again)
-    else:
+    first = second = None
+    if room.fits_two_runs:
+        try:
+            with in_background(partial(run, SECOND_SHUFFLE)) as again:
+                first, second = run(SEALED_SHUFFLE), result_of(again)
+        except RunFailed as failed:
+            if failed.fault.reason is not Reason.TIMEOUT:  # which the other run may have caused
+                raise
+    if first is None or second is None:
         first, second = run(SEALED_SHUFFLE), run(SECOND_SHUFFLE)
     _require_stable(instance.task, instance.sealed.key, first, second)
     return first

@@ -1,11 +1,13 @@
 """No task is played until it is proven sound. Each test runs real programs in a real sandbox."""
 
 import json
+from dataclasses import replace
 
 import msgspec
 import pytest
 
 import blindrepro
+from exec import admission
 from tasks.errors import PreparationError
 from tasks.inputs import seeded_key
 from tasks.preparation import assemble, prepare
@@ -108,6 +110,32 @@ def test_a_reference_that_fails_under_either_shuffle_is_an_error(toy, key):
     (toy / "reference.py").write_text(f"if {one_id!r} in open('inputs.jsonl').read():\n    exit('unlucky')\n{HONEST}")
     with pytest.raises(PreparationError, match="unlucky"):
         prepare(load_task(toy))
+
+
+@pytest.mark.parametrize(
+    ("installed", "cores", "fits"),
+    [
+        ("", 1, False),
+        ("", 2, True),
+        ("numpy==2.4.6\n", 4, False),
+        ("numpy==2.4.6\n", 8, True),
+        ("numpy==2.4.6\ntorch==2.13.0\n", 2, True),
+    ],
+)
+def test_two_runs_share_cores_only_where_their_threads_do_not_spin(toy, monkeypatch, installed, cores, fits):
+    room = assemble(load_task(toy)).public.room
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(admission, "cores", lambda: cores)
+    assert replace(room, environment=replace(room.environment, installed=installed)).fits_two_runs is fits
+
+
+def test_a_reference_is_out_of_time_only_once_it_has_run_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(admission, "cores", lambda: 2)
+    task, said = make_task(tmp_path / "t", reference="import time; time.sleep(60)", limits={"seconds": 1}), []
+    with pytest.raises(PreparationError, match="ran past the limit"):
+        prepare(load_task(task), progress=said.append)
+    runs = [line[-1] for line in said if line.startswith("running reference.py")]
+    assert (sorted(runs[:2]), runs[2:]) == (["0", "1"], ["0"])
 
 
 def test_a_reference_that_depends_on_its_batch_is_an_error(tmp_path):

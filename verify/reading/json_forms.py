@@ -115,7 +115,7 @@ def read_uniform_lines(block: str, numbers: range, wanted: Sequence[str]) -> Bat
     if np.sum((codes[ends] == ord("}")) & (codes[ends + 2] == ord("{"))) != len(numbers) - 1:
         return None
     try:
-        header = list(msgspec.json.decode(data.partition(b"\n")[0], type=dict[str, Any]))
+        header = list(msgspec.json.decode(data[: ends[0] + 1] if len(ends) else data, type=dict[str, Any]))
         if len(header) > MOST_UNIFORM_COLUMNS:
             return None
         places = [find_column(header, name, "") for name in wanted]
