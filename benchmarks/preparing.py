@@ -17,7 +17,7 @@ TASK = "multilingual-sts17-es-en"
 
 
 def measure() -> list[Row]:
-    """A first preparation fills uv's cache and ours. Then executions and preparations take turns, since speed drifts."""
+    """A first preparation fills uv's cache and ours. The timed runs take turns, since the machine's speed drifts."""
     warm = prepare(load_task(TASK)).sealed
     executions, preparations = [], []
     for _ in range(3):

@@ -29,9 +29,10 @@ def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         for metric, scorer in SCORERS.items():
             million = _task(Path(scratch), metric, 1_000_000)
-            ours = _verify(million, repeats=4)
             files = [str(million / "samples.jsonl"), str(million / "predictions.jsonl")]
-            theirs = cost([sys.executable, "-c", BASELINE, *files, scorer.__name__], repeats=4)
+            script = [sys.executable, "-c", BASELINE, *files, scorer.__name__]
+            in_turns = [(_verify(million, repeats=1), cost(script, repeats=1)) for _ in range(4)]
+            ours, theirs = (min(runs, key=lambda run: run.seconds) for runs in zip(*in_turns, strict=True))
             larger = _verify(_task(Path(scratch), metric, 10_000_000), repeats=2)
             work, against = f"`verify`, 1,000,000 rows, {metric}", "pandas and scikit-learn"
             rows += [

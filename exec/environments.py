@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -163,16 +163,8 @@ def _uv(arguments: Sequence[str | Path], progress: Progress = quietly) -> None:
 
 
 def _compile(root: Path) -> None:
-    """Programs cannot write bytecode, so it is written now. Left out is what they hardly import: tests, and
-    collections such as the 400 architectures in transformers. What the reference imports must not decide it."""
-    sources = []
-    for parent, folders, names in os.walk(_site_packages(root)):
-        is_collection = len(folders) > MOST_SUBPACKAGES and "__init__.py" in names
-        is_for_tests = os.path.basename(parent) == "testing"
-        folders[:] = [name for name in folders if name != "tests" and (name == "auto" or not is_collection)]
-        folders[:] = [name for name in folders if not (is_for_tests and name == "_internal")]
-        modules = [name for name in names if name.endswith(".py")]
-        sources += [os.path.join(parent, name) for name in modules if len(modules) <= MOST_MODULES or name[0] == "_"]
+    """Programs cannot write bytecode, so it is written now."""
+    sources = list(_worth_compiling(_site_packages(root)))
 
     def compile_share(start: int) -> None:
         share = os.fsencode("\n".join(sources[start :: admission.cores()]))
@@ -181,6 +173,17 @@ def _compile(root: Path) -> None:
 
     with ThreadPoolExecutor(admission.cores()) as pool:
         list(pool.map(compile_share, range(admission.cores())))
+
+
+def _worth_compiling(site_packages: Path) -> Iterator[str]:
+    """Left out is what programs hardly import: tests and their tools, and collections such as the 400 architectures
+    in transformers. What the reference imports must not decide it, since an agent can see the result."""
+    for parent, folders, names in os.walk(site_packages):
+        is_collection = len(folders) > MOST_SUBPACKAGES and "__init__.py" in names
+        for_tests = ("tests", "_internal") if os.path.basename(parent) == "testing" else ("tests",)
+        folders[:] = [name for name in folders if name not in for_tests and (name == "auto" or not is_collection)]
+        modules = [name for name in names if name.endswith(".py")]
+        yield from (os.path.join(parent, name) for name in modules if len(modules) <= MOST_MODULES or name[0] == "_")
 
 
 def _site_packages(root: Path) -> Path:

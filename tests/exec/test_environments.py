@@ -1,6 +1,8 @@
 import shutil
 import subprocess
 import zipfile
+from importlib.util import cache_from_source
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +48,17 @@ def test_hiding_installs_nothing_and_the_copy_stands_without_the_whole(wheel):
     contents = [bytes(path.readlink()) if path.is_symlink() else path.read_bytes() for path in entries(copy.root)]
     assert not any(bytes(whole.root) in content for content in contents)
     assert subprocess.check_output([copy.root / "bin/toy"], text=True) == f"{module} {module}\n"
+
+
+@pytest.mark.slow
+def test_tests_and_large_collections_get_no_bytecode(wheel):
+    compiled = {"toy/_internal/core.py", "toy/testing/checks.py", "toy/lexers/__init__.py"}
+    others = ["toy/tests/test_a.py", "toy/testing/_internal/common.py", *(f"toy/lexers/a{n}.py" for n in range(250))]
+    with zipfile.ZipFile(wheel, "a") as archive:
+        for name in (*compiled, *others):
+            archive.writestr(name, "")
+    root = build("toy==1").site_packages
+    assert {name for name in (*compiled, *others) if Path(cache_from_source(root / name)).exists()} == compiled
 
 
 def entries(folder):
