@@ -3,17 +3,17 @@
 import os
 import shutil
 import statistics
+import sys
 import tempfile
-import time
 from pathlib import Path
-from unittest import mock
 
-from benchmarks.measuring import Row
+from benchmarks.measuring import Row, cost
 from exec.cache import cache_root
 from tasks.preparation import prepare
 from tasks.task import load_task
 
 TASK = "multilingual-sts17-es-en"
+PREPARE = f"from tasks import preparation, task; preparation.prepare(task.load_task({TASK!r}))"
 
 
 def measure() -> list[Row]:
@@ -31,10 +31,10 @@ def measure() -> list[Row]:
 
 
 def _from_downloads() -> float:
-    """The seconds of a preparation in a cache that has our downloads, and nothing else of ours."""
+    """The seconds of a preparation in a cache that has our downloads, and nothing else of ours.
+
+    It has a process of its own: in this one, Python's collector would go through what other benchmarks left.
+    """
     with tempfile.TemporaryDirectory(dir=cache_root()) as empty:
         shutil.copytree(cache_root() / "downloads", Path(empty, "downloads"), copy_function=os.link)
-        with mock.patch.dict(os.environ, BLINDREPRO_CACHE=empty):
-            start = time.perf_counter()
-            prepare(load_task(TASK))
-            return time.perf_counter() - start
+        return cost([sys.executable, "-c", PREPARE], variables={"BLINDREPRO_CACHE": empty}, repeats=1).seconds

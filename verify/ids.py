@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -48,11 +49,14 @@ class Ids:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        joined = "".join(texts)
-        pieces = texts if joined.isascii() else [text.encode(errors="surrogatepass") for text in texts]
-        offsets = np.zeros(len(texts) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, pieces), np.int64, len(texts)), out=offsets[1:])
-        return cls(np.frombuffer(joined.encode(errors="surrogatepass"), np.uint8), offsets)
+        lines = np.frombuffer("\n".join([*texts, ""]).encode(errors="surrogatepass"), np.uint8)
+        ends = np.flatnonzero(lines == ord("\n"))
+        if len(ends) == len(texts):  # finding line ends is quicker than asking each text for its length
+            ends -= np.arange(len(ends))
+        else:
+            ends = np.cumsum([len(text.encode(errors="surrogatepass")) for text in texts])
+        data = np.frombuffer("".join(texts).encode(errors="surrogatepass"), np.uint8)
+        return cls(data, np.concatenate([[0], ends]))
 
     @classmethod
     def joined(cls, parts: Sequence["Ids"]) -> Self:
@@ -90,7 +94,8 @@ class Ids:
         if longest > LONGEST_HASHED:  # one very long id would pad every other to its length
             return None
         ours, theirs = self._words(lengths, longest), known._words(known_lengths, longest)
-        our_order, their_order = _hash_order(ours), _hash_order(theirs)
+        with ThreadPoolExecutor(2) as pool:  # numpy lets both run at once, but small files are done before they start
+            our_order, their_order = (pool.map if len(self) > STEP else map)(_hash_order, (ours, theirs))
         if our_order is None or their_order is None:
             return None
         positions = np.empty_like(their_order)
