@@ -3,7 +3,6 @@
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -94,8 +93,7 @@ class Ids:
         if longest > LONGEST_HASHED:  # one very long id would pad every other to its length
             return None
         ours, theirs = self._words(lengths, longest), known._words(known_lengths, longest)
-        with ThreadPoolExecutor(2) as pool:  # numpy lets both run at once, but small files are done before they start
-            our_order, their_order = (pool.map if len(self) > STEP else map)(_hash_order, (ours, theirs))
+        our_order, their_order = _hash_order(ours), _hash_order(theirs)
         if our_order is None or their_order is None:
             return None
         positions = np.empty_like(their_order)

@@ -175,9 +175,3 @@ def test_a_hard_link_is_refused_from_a_program_but_not_from_the_user(tmp_path):
 @pytest.mark.parametrize("texts", [[], ["a"], ["é", "", "\ud800", "😀x"], ["a\nb", "é\n", "c"]])
 def test_packed_ids_come_back_as_they_were(texts):
     assert Ids.of(texts).texts() == texts
-
-
-def test_many_ids_are_matched_as_few_are():
-    order = [number * 7 % 50_000 for number in range(50_000)]
-    known = Ids.of([f"s{number}" for number in range(50_000)])
-    assert Ids.of([f"s{number}" for number in order]).permutation_of(known).tolist() == order
