@@ -96,8 +96,7 @@ class Scanner:
         for content in contents(file):
             place, why = Place(path, _printable(content.member)), content.unread
             outline.numbers = outline.numbers or bool(_ANY_NUMBER.search(content.text))
-            if outline.numbers or not library:
-                found.add(self.claim_in(content, path))
+            found.add(self.claim_in(content, path))
             for name, mention in self._in_names(content.names if pieces else ()):
                 found.add(_claim(mention, "the file's name", Place(path, f"{place.member}/{name}".lstrip("/"))))
             try:
