@@ -128,7 +128,8 @@ async def test_cancelling_kills_the_command_and_a_cancelled_submit_ends_the_tria
 async def test_a_slow_call_answers_in_time_and_repeating_it_waits_on(tmp_path):
     slow = "import time\ntime.sleep(2)\n" + HONEST
     task = make_task(tmp_path / "slow", reference=slow)
-    async with served("--task", task, "-o", tmp_path / "out", "--wait", 0.2) as call:
+    cache = {"BLINDREPRO_CACHE": str(tmp_path / "cache")}  # in a kept one, the task is prepared at once
+    async with served("--task", task, "-o", tmp_path / "out", "--wait", 0.2, variables=cache) as call:
         reports = []
 
         async def report(progress, total, message):
