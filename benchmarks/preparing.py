@@ -33,7 +33,7 @@ def measure() -> list[Row]:
 def _from_downloads() -> float:
     """The seconds of a preparation in a cache that has our downloads, and nothing else of ours.
 
-    It has a process of its own: in this one, Python's collector would go through what other benchmarks left.
+    It has a process of its own: it is slower in one that has run other benchmarks.
     """
     with tempfile.TemporaryDirectory(dir=cache_root()) as empty:
         shutil.copytree(cache_root() / "downloads", Path(empty, "downloads"), copy_function=os.link)

@@ -34,6 +34,10 @@ def in_background(work: Callable[[], T]) -> Iterator[Future[T]]:
         thread.join()
 
 
+def has_failed(work: Future[T]) -> bool:
+    return work.done() and work.exception() is not None
+
+
 def result_of(work: Future[T]) -> T:
     """Waits for it. Raises what it raised, or Cancelled."""
     while wait([work], cancellation.SECONDS_TO_NOTICE).not_done:

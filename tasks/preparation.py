@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from exec import backends, cancellation, gpus
-from exec.background import in_background, result_of
+from exec.background import has_failed, in_background, result_of
 from exec.cache import scratch_directory
 from exec.sandbox import Environment, Progress, Sandbox, quietly
 from tasks import assets, soundness
@@ -52,7 +52,7 @@ def prepare(
 
     with in_background(scan) as scanning:
         try:
-            with cancellation.when(lambda: scanning.done() and scanning.exception() is not None):
+            with cancellation.when(lambda: has_failed(scanning)):
                 proven = soundness.prove(instance, progress)
         except (TaskError, cancellation.Cancelled):
             result_of(scanning)  # a leak is told first

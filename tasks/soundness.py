@@ -161,24 +161,25 @@ def refuse_idle(task: Task, key: AnswerKey, inputs: Inputs, depends_on: str) -> 
 
 
 def _stable_predictions(instance: Instance, program: bytes, progress: Progress) -> Predictions:
-    """The reference runs under two shuffles, side by side where that can do no harm."""
-    room = instance.sealed.room
+    first, second = _under_both_shuffles(instance.sealed.room, program, progress)
+    _require_stable(instance.task, instance.sealed.key, first, second)
+    return first
+
+
+def _under_both_shuffles(room: CleanRoom, program: bytes, progress: Progress) -> tuple[Predictions, Predictions]:
+    """The reference's two runs, side by side where that can do no harm."""
 
     def run(shuffle: int) -> Predictions:
         return kept_run(room, program, shuffle, "reference.py", progress).predictions
 
-    first = second = None
     if room.fits_two_runs:
         try:
             with in_background(partial(run, SECOND_SHUFFLE)) as again:
-                first, second = run(SEALED_SHUFFLE), result_of(again)
+                return run(SEALED_SHUFFLE), result_of(again)
         except RunFailed as failed:
             if failed.fault.reason is not Reason.TIMEOUT:  # which the other run may have caused
                 raise
-    if first is None or second is None:
-        first, second = run(SEALED_SHUFFLE), run(SECOND_SHUFFLE)
-    _require_stable(instance.task, instance.sealed.key, first, second)
-    return first
+    return run(SEALED_SHUFFLE), run(SECOND_SHUFFLE)
 
 
 def _require_stable(task: Task, key: AnswerKey, first: Predictions, second: Predictions) -> None:

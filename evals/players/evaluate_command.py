@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from agent.ledger import LimitReached
 from evals.records import redacted, write_whole
 from exec import cancellation
-from exec.background import in_background
+from exec.background import has_failed, in_background
 from exec.sandbox import MAX_PROGRAM_BYTES, PROGRAM
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def evaluate_command(trial: "Trial", launchers: Path, secrets: Mapping[str, str]
                         write_whole(launchers / request.name, f"{_answer(trial, request, secrets)}\n".encode())
                 time.sleep(0.05)
 
-    with in_background(serve) as server, cancellation.when(lambda: server.done() and server.exception() is not None):
+    with in_background(serve) as server, cancellation.when(lambda: has_failed(server)):
         try:
             yield
         finally:
