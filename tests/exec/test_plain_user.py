@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 NOBODY = 65534
 
@@ -19,14 +20,18 @@ def test_every_back_end_conforms_without_root():
     python = f"/usr/bin/python3.{sys.version_info.minor}"
     packages = sysconfig.get_path("purelib")
     as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "capture_output": True, "text": True}
-    if not os.path.exists(python) or subprocess.run(["test", "-r", packages], check=False, **as_nobody).returncode:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"a plain user needs {python} and {packages}")
+    if not os.path.exists(python):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"a plain user needs {python}")
     project = Path(__file__).parents[2]
     with tempfile.TemporaryDirectory() as home:
         for name in ("exec", "tests/exec"):
             shutil.copytree(project / name, Path(home, name))
         for name in ("pyproject.toml", "tests/__init__.py"):
             shutil.copy(project / name, Path(home, name))
+        if subprocess.run(["test", "-r", packages], check=False, **as_nobody).returncode:  # a checkout in /root, say
+            packages = shutil.copytree(packages, os.path.join(home, "packages"))
+            os.mkdir(os.path.join(packages, "bin"))
+            shutil.copy(find_uv_bin(), os.path.join(packages, "bin"))
         os.chown(home, NOBODY, NOBODY)
         kept = ("CI", "DOCKER_HOST", "BLINDREPRO_DOCKER_IMAGE")
         variables = {name: os.environ[name] for name in kept if name in os.environ}
