@@ -3,17 +3,19 @@
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from benchmarks.measuring import Row, cost
+from benchmarks.measuring import Row
 from exec.cache import cache_root
 from tasks.preparation import prepare
 from tasks.task import load_task
 
 TASK = "multilingual-sts17-es-en"
-PREPARE = f"from tasks import preparation, task; preparation.prepare(task.load_task({TASK!r}))"
+PREPARE = f"from tasks import preparation, task; preparation.prepare(task.load_task({TASK!r}), progress=print)"
 
 
 def measure() -> list[Row]:
@@ -25,16 +27,26 @@ def measure() -> list[Row]:
         assert outcome and outcome.ok
         executions.append(outcome.seconds)
         preparations.append(_from_downloads())
-    seconds, execution = statistics.median(preparations), statistics.median(executions)
-    work = f"Preparing `{TASK}`, less downloads and the reference's two executions"
-    return [Row(work, "one execution", "s", seconds - 2 * execution, execution, 0.6)]
+    until_reference, whole = map(statistics.median, zip(*preparations, strict=True))
+    execution, work = statistics.median(executions), f"Preparing `{TASK}`, less downloads"
+    return [
+        Row(f"{work}, until the reference starts", "one execution", "s", until_reference, execution, 0.6),
+        Row(f"{work} and two lone executions", "one execution", "s", whole - 2 * execution, execution, 0.6),
+    ]
 
 
-def _from_downloads() -> float:
-    """The seconds of a preparation in a cache that has our downloads, and nothing else of ours.
+def _from_downloads() -> tuple[float, float]:
+    """The seconds until the reference starts, and in all, in a cache that has our downloads and nothing else of ours.
 
     It has a process of its own: it is slower in one that has run other benchmarks.
     """
     with tempfile.TemporaryDirectory(dir=cache_root()) as empty:
         shutil.copytree(cache_root() / "downloads", Path(empty, "downloads"), copy_function=os.link)
-        return cost([sys.executable, "-c", PREPARE], variables={"BLINDREPRO_CACHE": empty}, repeats=1).seconds
+        command, variables = [sys.executable, "-u", "-c", PREPARE], {**os.environ, "BLINDREPRO_CACHE": empty}
+        start = time.perf_counter()
+        with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdout
+            starts = [time.perf_counter() for line in process.stdout if "running reference.py" in line]
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return starts[0] - start, time.perf_counter() - start
