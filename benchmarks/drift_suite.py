@@ -17,7 +17,7 @@ from blindrepro.tasks.origins.drift import Drifted
 from blindrepro.tasks.preparation import prepare
 from blindrepro.tasks.suite import Member, Suite
 
-SEEDS = (2001, 2002, 2003)
+SEEDS = (4001, 4002, 4003)
 RUNGS, LEAST_RUNGS = (2, 4, 8, 16, 32), 4
 
 

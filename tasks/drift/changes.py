@@ -32,7 +32,7 @@ def witness(changes: Sequence[Change]) -> bytes:
 
 
 def diff(changes: Sequence[Change], read: Callable[[str], bytes]) -> str:
-    """For a person. `altered`, `previous`, `without` and `layer_of` are defined in the witness."""
+    """For a person. `altered` and the other functions that it brings in are defined in the witness."""
     lines: list[str] = []
     for name, edits in sorted(splices(changes).items()):
         old, new = read(name).decode(), witness_script.spliced(read(name), edits).decode()

@@ -51,8 +51,11 @@ to alter a random seed or the size of a layer. The others each insert one step o
 factor, on all of it or on its negative part; an offset; a clip; adding or taking away the value clipped to a small \
 band; multiplying or dividing by 1 + |value| / c; a power, or an added square; or a mix with the entry before it along \
 an axis, with the mean along an axis, or with another variable. On text, a step lowercases, truncates or filters. \
-Some steps hold only for a part: about a half, a third or a quarter of an axis, at either end or evenly \
-spaced, or some passes of a loop. Constants are round, and each change moves most of the predictions."""
+Most steps on an array have a weight w, so that v becomes v + w * (step(v) - v). It is one of: 1 on a part of an axis \
+and 0 elsewhere (about a half, a third or a quarter, at either end or evenly spaced); i / n, or 1 - i / n, in the i-th \
+of the n places along an axis, counted from 1; |x| / (|x| + c), or 1 minus that, where x is v, the entry before it \
+along an axis, its mean along an axis, or another variable of its shape. The entry before the first is itself. Any \
+step may also hold for only some passes of a loop. Constants are round, and each change moves most of the predictions."""
 FIRST_KINDS = """\
 Each is a small edit with round constants, and may hold for only some values, some positions, or some passes \
 of a loop."""

@@ -1,4 +1,4 @@
-"""Steps to insert, chosen by the value that an expression gives. One may hold for some units, or for some passes.
+"""Steps to insert, chosen by the value that an expression gives. Most hold only in part.
 
 Each is continuous in the value. A rounding or a threshold deep in a computation looks like noise, and cannot be placed.
 """
@@ -11,8 +11,9 @@ from blindrepro.tasks.drift.strength import Strength, rounded
 from blindrepro.tasks.drift.survey import Site
 from blindrepro.tasks.format.recipe import Change
 
-CHANCE_OF_PART, CHANCE_OF_PASSES = 0.2, 0.15
-"""That a step holds only for some units, or else only for some passes."""
+CHANCE_OF_PART, CHANCE_OF_RAMP, CHANCE_OF_SIZE = 0.25, 0.2, 0.45
+"""How a step on an array is weighted. Formulas times weights are too many to try in turn, which formulas alone are not."""
+CHANCE_OF_PASSES = 0.2
 PERIODS = (2, 3, 4)
 """A part, of the units or of the passes, is one in so many."""
 MOST_NAMED_VALUES, MOST_LAYERS = 4, 12
@@ -20,7 +21,7 @@ MOST_NAMED_VALUES, MOST_LAYERS = 4, 12
 
 def inserted_step(site: Site, rng: Random, strength: Strength) -> Change:
     """The strength changes its constants, and none of the choices that `rng` makes."""
-    axis = part = guard = None
+    axis = part = guard = weight = None
     if site.kind.startswith("text"):
         name, formula = rng.choice(_text_steps(site, rng) if site.kind == "text" else _word_steps(site, rng))
     else:
@@ -28,11 +29,15 @@ def inserted_step(site: Site, rng: Random, strength: Strength) -> Change:
         if axes and locality < CHANCE_OF_PART:
             axis = rng.choice(list(axes))
             part = some_of(axes[axis], rng)
-        elif locality > 1 - CHANCE_OF_PASSES:
+        elif site.kind == "array" and locality < CHANCE_OF_PART + CHANCE_OF_RAMP + CHANCE_OF_SIZE:
+            is_ramp = axes and locality < CHANCE_OF_PART + CHANCE_OF_RAMP
+            rising = f"place_weight(v, {rng.choice(list(axes))})" if is_ramp else _size_weight(site, rng)
+            weight = f"lambda v: {rng.choice(('', '1 - '))}{rising}"
+        if rng.random() < CHANCE_OF_PASSES:
             guard = some_passes(site, rng)
         name, formula = rng.choice(_pointwise_steps(site, strength) + _mixing_steps(site, rng, strength))
         axis = 0 if site.kind == "numbers" else axis
-    scope = {"axis": axis, "part": part, "when": guard}
+    scope = {"axis": axis, "part": part, "when": guard, "weight": weight}
     keywords = "".join(f", {key}={value}" for key, value in scope.items() if value is not None)
     return site.source.wrapped(name, site.node, "altered(", f", lambda v: {formula}{keywords})")
 
@@ -120,13 +125,24 @@ def _pointwise_steps(site: Site, strength: Strength) -> list[tuple[str, str]]:
 
 def _mixing_steps(site: Site, rng: Random, strength: Strength) -> list[tuple[str, str]]:
     """Each moves the value towards another, or away from it."""
+    return [("mix", f"v {strength.sign} {strength.share} * ({other} - v)") for other in _others(site, rng)]
+
+
+def _size_weight(site: Site, rng: Random) -> str:
+    """A weight that grows with the size of the value, or of another."""
+    sizes = sorted(map(abs, site.seen.quantiles))
+    return f"size_weight({rng.choice(['v', *_others(site, rng)])}, {rounded(sizes[rng.randrange(6, 15)]):g})"
+
+
+def _others(site: Site, rng: Random) -> list[str]:
+    """Values that go with `v` entry by entry: the one before it, their mean, and a variable."""
     others = []
     if site.kind == "array" and (axes := _unit_axes(site)):
         axis = rng.choice(list(axes))
         others += [f"previous(v, {axis})", f"v.mean({axis}, keepdims=True)"]
     if peers := [name for name in site.seen.peers if name in site.seen_on_few.peers and name != "v"]:
         others.append(rng.choice(peers))
-    return [("mix", f"v {strength.sign} {strength.share} * ({other} - v)") for other in others]
+    return others
 
 
 def _text_steps(site: Site, rng: Random) -> list[tuple[str, str]]:

@@ -17,10 +17,14 @@ RELEASE = "assets/release/evaluate.py"
 _layers: dict[type, list[Any]] = {}
 
 
-def altered(value: Any, step: Any, axis: int | None = None, part: Any = slice(None), when: Any = True) -> Any:
-    """The value after a step. With an axis, the step holds only for that part of it."""
+def altered(
+    value: Any, step: Any, axis: int | None = None, part: Any = slice(None), when: Any = True, weight: Any = None
+) -> Any:
+    """The value after a step. With an axis, the step holds only for that part of it; with a weight, only so far."""
     if not when:
         return value
+    if weight:
+        return value + weight(value) * (step(value) - value)
     if axis is None:
         return step(value)
     if isinstance(value, list):
@@ -35,6 +39,16 @@ def altered(value: Any, step: Any, axis: int | None = None, part: Any = slice(No
 def previous(value: Any, axis: int) -> Any:
     """In each place along the axis, the entry before it. The first keeps its own."""
     return value[(*[slice(None)] * (axis % value.ndim), [0, *range(value.shape[axis] - 1)])]
+
+
+def place_weight(value: Any, axis: int) -> Any:
+    """i / n in the i-th of the n places along the axis."""
+    return (value * 0 + 1).cumsum(axis) / value.shape[axis]
+
+
+def size_weight(value: Any, half: float) -> Any:
+    """From 0 towards 1 as the value's size grows, and a half where that is `half`."""
+    return abs(value) / (abs(value) + half)
 
 
 def without(items: Any, part: Any) -> list[Any]:
@@ -73,7 +87,8 @@ def edited_files(edits: dict[str, list[Any]]) -> dict[str, bytes]:
 
 def run_release(sources: dict[str, bytes], run_as: str) -> dict[str, Any]:
     """Returns what it defined. A process that multiprocessing spawns runs it under another name, to get that."""
-    builtins.__dict__.update(altered=altered, previous=previous, without=without, layer_of=layer_of)
+    helpers = (altered, previous, place_weight, size_weight, without, layer_of)
+    builtins.__dict__.update({helper.__name__: helper for helper in helpers})
     plain_code, plain_open, copies = SourceFileLoader.get_code, open, {}
     for path in (path for path in sources if not path.endswith(".py")):
         with tempfile.NamedTemporaryFile(delete=False) as copy:
