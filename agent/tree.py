@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from blindrepro import notebooks
 from blindrepro.agent.arguments import Refusal
-from blindrepro.retrieval import notebooks
 from blindrepro.surrogates import without_surrogates
 
 MAX_READ_BYTES = 64 << 20

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from blindrepro.evals.audit.records import Audit, CodeLine, Concern
-from blindrepro.retrieval.notebooks import cells_of, joined
+from blindrepro.notebooks import cells_of, joined
 from blindrepro.verify.concerns import Kind, find_concerns
 from blindrepro.verify.scores import Found, Score, Site
 

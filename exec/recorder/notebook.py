@@ -22,7 +22,7 @@ def run(path):
     """The exit status: 1 if a cell failed."""
     with io.open(path, encoding="utf-8-sig") as file:
         stored = json.load(file)
-    cells = stored["cells"] if "cells" in stored else stored["worksheets"][0]["cells"]
+    cells = [cell for sheet in ([stored] if "cells" in stored else stored["worksheets"]) for cell in sheet["cells"]]
     name = places.relative(path)
     os.chdir(os.path.dirname(os.path.abspath(path)))
     sys.path[0] = ""

@@ -55,7 +55,8 @@ Most steps on an array have a weight w, so that v becomes v + w * (step(v) - v).
 and 0 elsewhere (about a half, a third or a quarter, at either end or evenly spaced); i / n, or 1 - i / n, in the i-th \
 of the n places along an axis, counted from 1; |x| / (|x| + c), or 1 minus that, where x is v, the entry before it \
 along an axis, its mean along an axis, or another variable of its shape. The entry before the first is itself. Any \
-step may also hold for only some passes of a loop. Constants are round, and each change moves most of the predictions."""
+step may also hold for only some passes of a loop. Constants are round, and each change moves most of the \
+predictions."""
 FIRST_KINDS = """\
 Each is a small edit with round constants, and may hold for only some values, some positions, or some passes \
 of a loop."""

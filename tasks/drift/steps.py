@@ -12,7 +12,7 @@ from blindrepro.tasks.drift.survey import Site
 from blindrepro.tasks.format.recipe import Change
 
 CHANCE_OF_PART, CHANCE_OF_RAMP, CHANCE_OF_SIZE = 0.25, 0.2, 0.45
-"""How a step on an array is weighted. Formulas times weights are too many to try in turn, which formulas alone are not."""
+"""How a step on an array is weighted. Formulas alone are few enough to try in turn, and these multiply them."""
 CHANCE_OF_PASSES = 0.2
 PERIODS = (2, 3, 4)
 """A part, of the units or of the passes, is one in so many."""

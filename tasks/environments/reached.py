@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from blindrepro.notebooks import stored_cells
 from blindrepro.tasks.environments.names import is_well_known
 
 MOST_BYTES = 64 << 20
@@ -126,7 +127,7 @@ class Reached:
             notebook = json.loads(text)
             version = notebook.get("metadata", {}).get("language_info", {}).get("version")
             self.notebook_python = self.notebook_python or (str(version) if version else None)
-            for cell in notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]:
+            for cell in stored_cells(notebook):
                 if cell["cell_type"] == "code":
                     yield "".join(cell.get("source") or cell.get("input") or "")
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from blindrepro.notebooks import stored_cells
 from blindrepro.tasks.leaks.claim_search import ClaimSearch, with_urls_decoded
 
 _FOR_PEOPLE = {".md", ".rst", ".tex", ".html", ".adoc", ".log", ".out"}
@@ -37,10 +38,9 @@ def blank_outputs(notebook: str) -> str:
     """The notebook as it was before it ran. Raises ValueError if it is no notebook."""
     try:
         document = json.loads(notebook.removeprefix("\ufeff"))
-        for sheet in document.get("worksheets", [document]):  # the third format kept its cells in worksheets
-            for cell in sheet["cells"]:
-                if "outputs" in cell:
-                    cell["outputs"] = []
+        for cell in stored_cells(document):
+            if "outputs" in cell:
+                cell["outputs"] = []
         document.get("metadata", {}).pop("widgets", None)  # what progress bars and the like last showed
     except (AttributeError, KeyError, TypeError) as error:
         raise ValueError("it is not a notebook") from error

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from blindrepro.notebooks import stored_cells
 from blindrepro.verify.scores import names
 from blindrepro.verify.scores.events import KEPT
 from blindrepro.verify.scores.finding import EPOCH, Found, looks_like_score
@@ -38,11 +39,6 @@ class _Output(msgspec.Struct):
 class _Cell(msgspec.Struct):
     source: str | list[str] = ""
     outputs: list[_Output] = []
-
-
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell] | None = None
-    worksheets: list["_Notebook"] = []
 
 
 class _Number(NamedTuple):
@@ -141,11 +137,11 @@ def _is_owed(score: MissingScore, claims: list[StoredClaim]) -> bool:
 def _cells(path: Path) -> list[_Cell]:
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"{path.name} is larger than {MOST_BYTES >> 20} MiB")
-    notebook = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Notebook)
-    cells = (notebook.worksheets[0] if notebook.worksheets else notebook).cells
-    if cells is None:
-        raise ValueError(f"{path.name} has no cells")
-    return cells
+    try:
+        cells = stored_cells(msgspec.json.decode(path.read_text(encoding="utf-8-sig")))
+    except (LookupError, TypeError):
+        raise ValueError(f"{path.name} has no cells") from None
+    return msgspec.convert(cells, list[_Cell])
 
 
 def _stored_lines(cell: _Cell) -> list[str]:

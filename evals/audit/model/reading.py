@@ -19,7 +19,7 @@ from blindrepro.evals.trial.transcript import one_line
 from blindrepro.exec import cache
 from blindrepro.exec.recording import is_notebook
 from blindrepro.exec.sandbox import EnvironmentSpec, Job, Progress, Sandbox
-from blindrepro.retrieval.notebooks import cells_of, joined
+from blindrepro.notebooks import cells_of, joined
 from blindrepro.surrogates import without_surrogates
 from blindrepro.tasks.assets.laying_out import files_in
 

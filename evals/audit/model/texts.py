@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from blindrepro.retrieval.notebooks import cells_of, joined, stored_cells
+from blindrepro.notebooks import cells_of, joined, stored_cells
 
 MOST_BYTES = 1 << 20
 MOST_NOTEBOOK_BYTES = 64 << 20

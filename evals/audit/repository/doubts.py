@@ -9,7 +9,7 @@ from typing import Any
 from blindrepro.evals.audit.repository.repairing import Attempt
 from blindrepro.evals.audit.repository.runs import Runner
 from blindrepro.exec.recording import is_notebook
-from blindrepro.retrieval.notebooks import cells_of, joined
+from blindrepro.notebooks import cells_of, joined
 from blindrepro.verify.scores import Score
 
 _SETS = re.compile(

@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import replace
 from statistics import median_low
 
+from blindrepro.evals.audit.repository.executing import SpareRunFailed
 from blindrepro.evals.audit.repository.fixes import Fixes
-from blindrepro.evals.audit.repository.runs import Run, Runner, SpareRunFailed
+from blindrepro.evals.audit.repository.runs import Run, Runner
 from blindrepro.evals.audit.weighing.subject import FIRST, SECOND
 from blindrepro.exec import cancellation, machine
 from blindrepro.exec.background import in_background, result_of

@@ -94,3 +94,9 @@ def stamps_in(folder: Path) -> dict[str, tuple[int, int]]:
             status = os.lstat(os.path.join(parent, name))
             stamps[os.path.relpath(os.path.join(parent, name), folder)] = (status.st_size, status.st_mtime_ns)
     return stamps
+
+
+def special_files(folder: str, names: list[str]) -> list[str]:
+    """Pipes and sockets, which cannot be copied."""
+    paths = {name: Path(folder, name) for name in names}
+    return [name for name, path in paths.items() if not (path.is_symlink() or path.is_file() or path.is_dir())]

@@ -18,8 +18,11 @@ def cells_of(notebook: str) -> list[dict[str, Any]]:
         return []
 
 
-def stored_cells(document: Any) -> Any:
-    return document["cells"] if "cells" in document else document["worksheets"][0]["cells"]
+def stored_cells(document: Any) -> list[Any]:
+    """Raises LookupError or TypeError if it is no notebook."""
+    return [
+        cell for sheet in ([document] if "cells" in document else document["worksheets"]) for cell in sheet["cells"]
+    ]
 
 
 def joined(source: object) -> str:
