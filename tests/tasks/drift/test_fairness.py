@@ -11,7 +11,7 @@ from blindrepro.tasks.drift.changes import splices
 from blindrepro.tasks.drift.fairness import Fairness
 from blindrepro.tasks.drift.fits import fitted
 from blindrepro.tasks.drift.search import ALIKE
-from blindrepro.tasks.drift.witness_script import altered, previous, spliced
+from blindrepro.tasks.drift.witness_script import altered, place_weight, previous, size_weight, spliced
 from blindrepro.tasks.format.recipe import Change
 from blindrepro.verify.predictions import Predictions
 from blindrepro.verify.progress import changes_found, progress
@@ -154,3 +154,15 @@ def test_a_step_holds_for_its_part_and_its_passes_and_leaves_its_input_alone():
     assert altered(values, lambda v: previous(v, 1) * 2, axis=1, part=slice(1, None)).tolist() == [[0, 0, 2], [3, 6, 8]]
     assert altered([1.0, 2.0, 3.0], lambda v: -v, axis=0, part=slice(0, None, 2)) == [-1, 2, -3]
     assert altered(values, lambda v: v * 0, when=False).tolist() == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_a_weighted_step_goes_as_far_as_the_statement_says():
+    values = np.array([[1.0, -3.0], [0.0, 7.0]])
+
+    def doubled(weight):
+        return altered(values, lambda v: v * 2, weight=weight).tolist()
+
+    assert doubled(lambda v: place_weight(v, 1)) == [[1.5, -6], [0, 14]]
+    assert doubled(lambda v: 1 - place_weight(v, 0)) == [[1.5, -4.5], [0, 7]]
+    assert doubled(lambda v: size_weight(v, 1)) == [[1.5, -5.25], [0, 13.125]]
+    assert doubled(lambda v: size_weight(previous(v, 1), 1)) == [[1.5, -4.5], [0, 7]]
