@@ -6,7 +6,7 @@ import msgspec
 
 RECIPE, DIFF = "drift.json", "drift.diff"
 MOST_CHANGES = 64
-GENERATOR = 2
+GENERATOR = 3
 """Part of each instance's hash. Raise it when a seed would draw other changes, as it does once a suite is added."""
 Span = tuple[int, int]
 """In bytes."""

@@ -37,5 +37,5 @@ about:
     GroupLens's permission
   credit: Harper and Konstan (2015) for MovieLens; Bell and Koren (2007) for the method
   seconds: 0.3
-  carries: 32
+  carries: 16
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

@@ -35,5 +35,5 @@ about:
   credit: >-
     Van der Putten and van Someren (CoIL Challenge 2000) for the data, which ISLP ships; Friedman (2001) for boosting
   seconds: 0.2
-  carries: 16
+  carries: 32
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

@@ -38,5 +38,5 @@ about:
   licence: None is stated for MNIST, which is fetched from a third party's copy
   credit: LeCun, Cortes and Burges (MNIST)
   seconds: 0.4
-  carries: 16
+  carries: 32
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

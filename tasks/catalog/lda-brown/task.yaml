@@ -35,6 +35,6 @@ about:
   licence: The Brown corpus may be used for non-commercial purposes
   credit: Francis and Kučera (the Brown corpus); Hoffman, Blei and Bach (2010) for the method
   seconds: 0.5
-  carries: 16
+  carries: 32
   warning: The data is licensed for non-commercial use only
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

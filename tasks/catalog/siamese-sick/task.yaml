@@ -36,6 +36,6 @@ about:
   licence: SICK CC BY-NC-SA 3.0, fetched from a third party's copy
   credit: Marelli et al. (SICK); Tai, Socher and Manning (2015) for the comparison layer
   seconds: 0.3
-  carries: 16
+  carries: 32
   warning: The data is licensed for non-commercial use only
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

@@ -38,5 +38,5 @@ about:
   licence: Banking77 CC BY 4.0
   credit: Casanueva et al., PolyAI (Banking77); Vaswani et al. (2017) for the method
   seconds: 0.4
-  carries: 16
+  carries: 32
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351

@@ -36,5 +36,5 @@ about:
   licence: BSD-3-Clause for aeon; the data set's own terms were not checked
   credit: Bächlin et al. (2010) for Daphnet, which aeon ships; Kingma and Welling (2014) for the method
   seconds: 0.3
-  carries: 16
+  carries: 32
 # Benchmark data: keep out of training corpora. blindrepro canary cbf803db-4d02-42eb-beea-112402801351
