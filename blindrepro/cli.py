@@ -60,6 +60,7 @@ def _start(
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)  # imports and indexing make many objects that all stay
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool keeps tens of MB that it has freed
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small; a program's threads are set apart
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.simplefilter("ignore", SyntaxWarning)  # from checking the model's programs
     try:

@@ -18,6 +18,7 @@ def pytest_configure():
     """A shell starts a background job with Ctrl-C ignored, which the processes that tests interrupt would inherit."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.set_threshold(50_000)  # as the command line does: imports make many objects that all stay
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # likewise: idle threads spin
 
 
 def pytest_xdist_auto_num_workers():
