@@ -111,8 +111,8 @@ def _old_environment(scratch: Path) -> Iterator[Row]:
     (lock := scratch / LOCK).write_text(spec.lock)
     host_environment(spec, quietly)  # downloads it
 
-    def build() -> Cost:
-        for kind in ("environments", "bytecode"):
+    def build(*forgotten: str) -> Cost:
+        for kind in ("environments", *forgotten):
             cache.remove_tree(cache.cache_root() / kind)
         start = time.perf_counter()
         host_environment(spec, quietly)
@@ -123,8 +123,10 @@ def _old_environment(scratch: Path) -> Iterator[Row]:
             words = [find_uv_bin(), "-q", "pip", "install", "-r", lock, "--python", python, "--prefix", prefix, *flags]
             return cost(list(map(str, words)), variables=index_variables(), repeats=1)
 
-    for flags in ((), ("--compile-bytecode",)):
-        ours, theirs = in_turns(build, partial(install, *flags), repeats=2)
-        yield Row(
-            "An old environment", f"`{' '.join(('uv pip install', *flags))}`", "s", ours.seconds, theirs.seconds, 2
-        )
+    for work, forgotten, flags in (
+        ("An old environment", ("bytecode",), ()),
+        ("An old environment", ("bytecode",), ("--compile-bytecode",)),
+        ("An old environment, with bytecode kept", (), ()),
+    ):
+        ours, theirs = in_turns(partial(build, *forgotten), partial(install, *flags), repeats=2)
+        yield Row(work, f"`{' '.join(('uv pip install', *flags))}`", "s", ours.seconds, theirs.seconds, 2)
