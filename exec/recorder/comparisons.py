@@ -32,11 +32,20 @@ def _nothing(value):
 keep = collections.defaultdict(lambda: _same)  # type: dict[str, Any]
 push = collections.defaultdict(lambda: _nothing)  # type: dict[str, Any]
 _sites = []  # type: list[Site]
+_builtins = vars(sys.modules.get("builtins") or sys.modules["__builtin__"])
 
 
 def install():
     # type: () -> None
-    vars(sys.modules.get("builtins") or sys.modules["__builtin__"]).update({KEEP: keep, PUSH: push})
+    _builtins.update({KEEP: keep, PUSH: push})
+
+
+def as_builtin(site):
+    # type: (str) -> str
+    """A name for the site's `push`, which costs half as much. Only for code that cannot be pickled."""
+    name = "__blindrepro_push_%d__" % len(push)
+    _builtins[name] = push[site]
+    return name
 
 
 def drain_all():

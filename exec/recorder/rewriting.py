@@ -49,6 +49,7 @@ class _Rewriter(ast.NodeTransformer):
         # type: (flows.Flows) -> None
         self.flow = flow
         self.inside = "<module>"
+        self.lambdas = 0
         self.loops = []  # type: list[list[str]]
         self.compared = {}  # type: dict[str, str]
 
@@ -72,6 +73,13 @@ class _Rewriter(ast.NodeTransformer):
         self.loops, self.compared, self.inside = [], {}, node.name
         self.generic_visit(node)
         self.loops, self.compared, self.inside = outer
+        return node
+
+    def visit_Lambda(self, node):
+        # type: (Any) -> Any
+        self.lambdas += 1
+        self.generic_visit(node)
+        self.lambdas -= 1
         return node
 
     def loop(self, node):
@@ -144,7 +152,9 @@ class _Rewriter(ast.NodeTransformer):
         if not (syntax.name(first) and syntax.name(second)):
             node.left, node.comparators[0] = _through(site + "sample", first), _through(site + "sample", second)
             return node
-        either = syntax.expression("{0}[{1!r}](0) or {0}[{1!r}](0) or 0".format(comparisons.PUSH, site), node)
+        is_at_top = self.inside == "<module>" and not self.lambdas
+        push = comparisons.as_builtin(site) if is_at_top else "%s[%r]" % (comparisons.PUSH, site)
+        either = syntax.expression("{0}(0) or {0}(0) or 0".format(push), node)
         either.values[0].args, either.values[1].args, either.values[2] = [first], [second], node
         return either
 

@@ -94,6 +94,17 @@ def test_workers_and_killed_programs_leave_their_scores(tmp_path, how):
     assert record(tmp_path, COUNTING, f"python main.py {how}").score(how).value == 0.85
 
 
+def test_a_function_that_counts_still_runs_when_it_is_pickled_into_a_worker(tmp_path):
+    program = """
+        from joblib import Parallel, delayed
+        def named(gold, predicted):
+            return sum(1 for a, b in zip(gold, predicted) if a == b)
+        nameless = lambda gold, predicted: sum(1 for a, b in zip(gold, predicted) if a == b)
+        print(Parallel(2)(delayed(count)([1, 2, 3], [1, 2, 0]) for count in (named, nameless)))
+    """
+    assert record(tmp_path, program).done.stdout == "[2, 2]\n"
+
+
 def test_foreign_paths_and_addresses_lead_to_the_repositorys_files(tmp_path):
     program = r"""
         import os, pathlib, urllib.request, numpy as np, pandas as pd
