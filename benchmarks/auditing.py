@@ -51,7 +51,7 @@ def measure() -> Iterator[Row]:
         for metric in _PREDICTIONS:
             task = prepared_task(scratch, metric, TASK_ROWS)
             trial = partial(command_cost, "run", task, "--program", task / "reference.py")
-            ours, one = in_turns(partial(command_cost, "audit", task), trial, repeats=2)
+            ours, one = in_turns(partial(command_cost, "audit", task), trial, repeats=5)
             yield Row(f"`audit`, {TASK_ROWS:,} rows, {metric}", "one trial", "s", ours.seconds, one.seconds, 1.5)
         yield from _repository(scratch)
         yield from _old_environment(scratch)

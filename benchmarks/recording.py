@@ -32,7 +32,7 @@ print("accuracy", right / len(gold))
 """
 PROGRAMS = {
     "Recording a search over forests": (TRAINING, 1.05, 2),
-    "Recording a million comparisons": (_COUNTING, 1.5, 9),
+    "Recording a million comparisons": (_COUNTING, 1.5, 25),
 }
 
 
