@@ -21,7 +21,7 @@ def progress(
     """1 - their error / the start's error, and at least 0.
 
     `unfitted` is the part of the goal's `movement` that fitting examples does not find. The share of it that they have
-    come counts for half, and they earn at most twice that share. So a fit earns next to nothing.
+    come counts for half, and they earn at most twice that share. So a generic fit earns little.
     """
     left = whole = 0.0
     for kind, ours, first, last in _fields(predictions, start, goal):
