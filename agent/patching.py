@@ -6,6 +6,7 @@ import re
 
 from blindrepro.agent.arguments import Refusal
 from blindrepro.agent.text import clip, numbered
+from blindrepro.python_syntax import parse_python
 
 
 def patched(source: str, old: str, new: str) -> str:
@@ -36,7 +37,7 @@ def faults(source: str) -> dict[str, int]:
 
     try:
         compile(source, "program.py", "exec", dont_inherit=True)
-        found = checker.Checker(ast.parse(source), "program.py").messages
+        found = checker.Checker(parse_python(source), "program.py").messages
     except SyntaxError as error:
         return {f"syntax error: {error.msg}": error.lineno or 1}
     except (ValueError, RecursionError, MemoryError):
@@ -52,7 +53,7 @@ def normalised(source: str) -> str:
 
 def _parse(source: str) -> str | None:
     try:
-        return ast.dump(ast.parse(source))
+        return ast.dump(parse_python(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

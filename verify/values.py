@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from blindrepro.python_syntax import parse_expression
 from blindrepro.verify.reading.json_forms import BadJson, parse
 from blindrepro.verify.reading.limits import ROW_VALUES, ReadingLimits
 from blindrepro.verify.wording import show
@@ -101,7 +102,7 @@ def unpack_any(value: Any) -> Any:
     except ValueError:
         if is_packed(value) and len(value) <= MOST_PYTHON_CHARACTERS:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                tree = ast.parse(value.strip(), mode="eval")
+                tree = parse_expression(value.strip())
                 # Python would join the items of ['a' 'b'], which is how numpy prints an array, into one.
                 if not re.search(r"""['"]\s+['"]""", value):
                     return ast.literal_eval(tree)

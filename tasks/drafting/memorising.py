@@ -15,6 +15,7 @@ import msgspec
 
 from blindrepro.exec import cache
 from blindrepro.exec.sandbox import Progress
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.errors import InvalidTask
 from blindrepro.tasks.inputs import Inputs
 from blindrepro.tasks.instance import Instance
@@ -34,7 +35,7 @@ def refuse_tables(programs: Mapping[str, str], samples: int) -> None:
     most = min(MOST_VALUES, max(samples - 1, MOST_VALUES // 2))
     for name, code in programs.items():
         try:
-            statements = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.stmt)]
+            statements = [node for node in ast.walk(parse_python(code)) if isinstance(node, ast.stmt)]
         except (SyntaxError, ValueError) as error:
             raise InvalidTask(f"{name} is not Python: {error}") from error
         for statement in statements:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.format.asset_section import Redaction
 from blindrepro.tasks.hiding.cuts import Cut
 from blindrepro.tasks.hiding.redaction import redact_file
@@ -117,7 +118,7 @@ def _computes_alike(source: bytes, redacted: bytes) -> bool:
     """Whether two Python programs have the same numbers, so that only comments and texts were blanked."""
 
     def numbers(program: bytes) -> list[object]:
-        constants = (node.value for node in ast.walk(ast.parse(program)) if isinstance(node, ast.Constant))
+        constants = (node.value for node in ast.walk(parse_python(program)) if isinstance(node, ast.Constant))
         return [value for value in constants if isinstance(value, int | float)]
 
     try:

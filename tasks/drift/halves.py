@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from blindrepro.exec import cache
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.assets.laying_out import files_in, for_sandbox
 from blindrepro.tasks.clean_room import CleanRoom
 from blindrepro.tasks.errors import PreparationError
@@ -101,7 +102,7 @@ def _most_samples(room: CleanRoom) -> int:
 def _imported_packages(release: bytes, site_packages: Path) -> list[str]:
     names: list[str] = []
     with suppress(SyntaxError):  # running it will say so
-        for node in ast.walk(ast.parse(release)):
+        for node in ast.walk(parse_python(release)):
             if isinstance(node, ast.Import):
                 names += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):

@@ -14,6 +14,7 @@ import msgspec
 
 from blindrepro.exec import cache
 from blindrepro.exec.sandbox import Progress
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.drift.halves import Halves, subset
 from blindrepro.tasks.drift.runner import Runner
 from blindrepro.tasks.drift.witness_script import RELEASE
@@ -65,7 +66,7 @@ class PythonFile:
     def __init__(self, name: str, text: bytes) -> None:
         self.name, self.text = name, text
         with warnings.catch_warnings(action="ignore"):
-            self.tree = ast.parse(text.decode("utf-8-sig"))
+            self.tree = parse_python(text.decode("utf-8-sig"))
         self._lines = [3 if text.startswith(b"\xef\xbb\xbf") else 0, *accumulate(map(len, text.splitlines(True)))]
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
 

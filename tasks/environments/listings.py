@@ -14,6 +14,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.environments import names
 from blindrepro.tasks.errors import InvalidTask
 
@@ -198,7 +199,7 @@ class Listing:
             self._add_all(required.splitlines())
 
     def _setup_py(self, file: Path) -> None:
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        nodes = list(ast.walk(parse_python(file.read_bytes())))
         named = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
         for keyword in (node for node in nodes if isinstance(node, ast.keyword)):
             if keyword.arg in ("install_requires", "python_requires"):

@@ -1,6 +1,5 @@
 """The code that a command reaches, and what it imports. It is read as text, so Python 2 and notebooks' magics do."""
 
-import ast
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from blindrepro.notebooks import stored_cells
+from blindrepro.python_syntax import parse_python
 from blindrepro.tasks.environments.names import is_well_known
 
 MOST_BYTES = 64 << 20
@@ -153,7 +153,7 @@ def _is_python_2(code: str) -> bool:
         return False
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)
+            parse_python(code)
     except (SyntaxError, ValueError):
         return True
     return False

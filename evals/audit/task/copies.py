@@ -2,6 +2,8 @@
 
 import ast
 
+from blindrepro.python_syntax import parse_python
+
 LEAST_DIFFERENCES = 4
 """Replacing one word makes two differences: each program then has a word that the other lacks."""
 LEAST_SHARE = 0.25
@@ -24,7 +26,7 @@ def are_near_copies(one: bytes, other: bytes) -> bool:
 def _words_used(source: bytes) -> set[object]:
     """Its constants, operators and others' names. Its own names, its order and its comments play no part."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        nodes = list(ast.walk(parse_python(source)))
     except (SyntaxError, ValueError, RecursionError):  # the task's Python may be newer than ours
         return set(source.split())
     words: set[object] = set()
