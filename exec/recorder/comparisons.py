@@ -43,7 +43,7 @@ def install():
 def as_builtin(site):
     # type: (str) -> str
     """A name for the site's `push`, which costs half as much. Only for code that cannot be pickled."""
-    name = "__blindrepro_push_%d__" % len(push)
+    name = "__blindrepro_push_%d__" % id(push[site])
     _builtins[name] = push[site]
     return name
 
