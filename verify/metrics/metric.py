@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self
 
 import msgspec
@@ -93,6 +93,10 @@ class Metric:
     def score(self, gold: Array, predicted: Array) -> float:
         """The value for one group, or NaN where it is undefined."""
         raise NotImplementedError
+
+    def scorer_of_rows(self, gold: Array, predicted: Array) -> Callable[[Array], float]:
+        """A function that gives the `score` of some of these rows. A bootstrap calls it hundreds of times."""
+        return lambda rows: self.score(gold[rows], predicted[rows])
 
     def by_group(self, gold: GoldValues, candidates: Iterable[Predictions]) -> list[list[float]]:
         """For each candidate, its score in each group."""

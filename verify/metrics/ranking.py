@@ -1,6 +1,7 @@
 """Metrics of how scores order the samples, or one sample's candidates."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class Auroc(_Detection):
     name, words = "auroc", r"auroc|(?<![a-z])(?:auc|roc|rocauc)(?![a-z])|area under"
 
     def score(self, gold: Array, predicted: Array) -> float:
-        # `compress` takes a seventh of the time of a mask as an index, and a bootstrap calls this hundreds of times.
+        # `compress` takes a seventh of the time of a mask as an index.
         positive, negative = np.sort(predicted.compress(gold == 1)), np.sort(predicted.compress(gold != 1))
         if not len(positive) or not len(negative):
             return math.nan
@@ -41,6 +42,18 @@ class Auroc(_Detection):
         tied = np.flatnonzero(negative.take(below, mode="clip") == positive)
         halves = 2 * below.sum() + (np.searchsorted(negative, positive[tied], "right") - below[tied]).sum()
         return int(halves) / (2 * len(positive) * len(negative))
+
+    def scorer_of_rows(self, gold: Array, predicted: Array) -> Callable[[Array], float]:
+        """Ranks once. A draw then only counts its two classes at each rank, in a tenth of the time of sorting it."""
+        distinct, ranks = np.unique(predicted, return_inverse=True)
+        cells = 2 * ranks + (gold == 1)
+
+        def score(rows: Array) -> float:
+            negative, positive = np.bincount(cells[rows], minlength=2 * len(distinct)).reshape(-1, 2).T
+            pairs = int(positive.sum()) * int(negative.sum())
+            return int(positive @ (2 * negative.cumsum() - negative)) / (2 * pairs) if pairs else math.nan
+
+        return score
 
 
 class AveragePrecision(_Detection):
