@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -44,6 +45,7 @@ _Loader.add_implicit_resolver(
     None,
 )
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_type_info = cache(msgspec.inspect.type_info)  # it takes longer than reading a task
 
 
 def read_yaml(path: Path, schema: type[T], fault: type[Exception]) -> T:
@@ -54,7 +56,7 @@ def read_yaml(path: Path, schema: type[T], fault: type[Exception]) -> T:
         text = path.read_text(encoding="utf-8-sig")
         if (document := yaml.load(text, _Loader)) is None:
             raise fault(f"{path} is empty")
-        return msgspec.convert(_fit(document, msgspec.inspect.type_info(schema), ""), schema, strict=False)
+        return msgspec.convert(_fit(document, _type_info(schema), ""), schema, strict=False)
     except OSError as error:
         raise fault(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
