@@ -21,6 +21,10 @@ def pytest_configure():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # likewise: idle threads spin
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that the tests have imported
+
+
 def pytest_xdist_auto_num_workers():
     """Many tests wait for a time limit or a server, so each core gets two."""
     return min(2 * machine.cores(), 16)

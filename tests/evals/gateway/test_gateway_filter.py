@@ -1,29 +1,26 @@
 """The gateway's filter, held against every request that the installed SDKs of OpenAI and Anthropic can describe."""
 
 import functools
+import pkgutil
 import re
 from collections.abc import Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 import pytest
-from anthropic.types import message_create_params as messages
-from anthropic.types.beta import message_create_params as beta_messages
-from openai.types.beta import response_create_params as beta_responses
-from openai.types.chat import completion_create_params as chat
-from openai.types.responses import response_create_params as responses
 from typing_extensions import get_type_hints, is_typeddict
 
 from blindrepro.agent.settings import Api
 from blindrepro.evals.gateway.filtering import Filter, Refused
 
 REQUESTS = {
-    "chat": (Api.CHAT, chat.CompletionCreateParamsStreaming),
-    "responses": (Api.RESPONSES, responses.ResponseCreateParamsStreaming),
-    "beta responses": (Api.RESPONSES, beta_responses.ResponseCreateParamsStreaming),
-    "messages": (Api.MESSAGES, messages.MessageCreateParamsStreaming),
-    "beta messages": (Api.MESSAGES, beta_messages.MessageCreateParamsStreaming),
+    "chat": (Api.CHAT, "openai.types.chat.completion_create_params:CompletionCreateParamsStreaming"),
+    "responses": (Api.RESPONSES, "openai.types.responses.response_create_params:ResponseCreateParamsStreaming"),
+    "beta responses": (Api.RESPONSES, "openai.types.beta.response_create_params:ResponseCreateParamsStreaming"),
+    "messages": (Api.MESSAGES, "anthropic.types.message_create_params:MessageCreateParamsStreaming"),
+    "beta messages": (Api.MESSAGES, "anthropic.types.beta.message_create_params:MessageCreateParamsStreaming"),
 }
+"""By name, so that only the worker that runs the test imports the SDKs."""
 TEXT = "data:,own"
 """Stands for every string: it is inline data, the model's name, and the id of one of the trial's replies."""
 OUTSIDE_FIELDS = {
@@ -86,7 +83,7 @@ def sifted(request, form=Api.RESPONSES):
 @pytest.mark.parametrize("sdk", REQUESTS)
 def test_all_that_an_sdk_defines_goes_on_unless_it_reaches_outside_the_trial(sdk):
     form, kind = REQUESTS[sdk]
-    requests = [request | {"model": TEXT} for request in examples(kind, set())]
+    requests = [request | {"model": TEXT} for request in examples(pkgutil.resolve_name(kind), set())]
     wrong = []
     for request in requests:
         kept, sifter = sifted(request, form)
