@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -45,7 +46,7 @@ _Loader.add_implicit_resolver(
     None,
 )
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_type_info = cache(msgspec.inspect.type_info)  # it takes longer than reading a task
+_type_info: Callable[[type], msgspec.inspect.Type] = cache(msgspec.inspect.type_info)  # slower than reading a task
 
 
 def read_yaml(path: Path, schema: type[T], fault: type[Exception]) -> T:
