@@ -31,7 +31,7 @@ for label, guess in zip(gold, predicted):
 print("accuracy", right / len(gold))
 """
 PROGRAMS = {
-    "Recording a search over forests": (TRAINING, 1.05, 2),
+    "Recording a search over forests": (TRAINING, 1.05, 5),
     "Recording a million comparisons": (_COUNTING, 1.5, 25),
 }
 

@@ -44,6 +44,12 @@ def _through(hook, node):
     return call
 
 
+def _with_globals(names, loop):
+    # type: (list[str], Any) -> Any
+    """Declared names are found far faster. They stay in one statement with the loop, as IPython compiles each alone."""
+    return ast.copy_location(ast.If(syntax.expression("1", loop), [ast.Global(names), loop], []), loop)
+
+
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, flow):
         # type: (flows.Flows) -> None
@@ -52,6 +58,7 @@ class _Rewriter(ast.NodeTransformer):
         self.lambdas = 0
         self.loops = []  # type: list[list[str]]
         self.compared = {}  # type: dict[str, str]
+        self.builtins = []  # type: list[str]
 
     def visit(self, node):
         # type: (Any) -> Any
@@ -86,12 +93,17 @@ class _Rewriter(ast.NodeTransformer):
         # type: (Any) -> Any
         """After a loop, the samples that were compared in it make a call."""
         self.loops.append([])
+        earlier = len(self.builtins)
         self.generic_visit(node)
         sites = self.loops.pop()
         if self.loops:
             self.loops[-1] += sites
+        elif self.builtins[earlier:]:
+            node = _with_globals(self.builtins[earlier:], node)
         calls = ["%s[%r](None)" % (comparisons.KEEP, self.ending(site)) for site in sites]
-        return [node] + [ast.copy_location(ast.Expr(syntax.expression(call, node)), node) for call in calls]
+        # Before Python 3.6, a step back to an earlier line puts every later line 256 too far.
+        last = max(syntax.walk(node), key=lambda part: getattr(part, "lineno", 0)) if calls else node
+        return [node] + [ast.copy_location(ast.Expr(syntax.expression(call, last)), last) for call in calls]
 
     def comprehension(self, node):
         # type: (Any) -> Any
@@ -152,8 +164,10 @@ class _Rewriter(ast.NodeTransformer):
         if not (syntax.name(first) and syntax.name(second)):
             node.left, node.comparators[0] = _through(site + "sample", first), _through(site + "sample", second)
             return node
-        is_at_top = self.inside == "<module>" and not self.lambdas
-        push = comparisons.as_builtin(site) if is_at_top else "%s[%r]" % (comparisons.PUSH, site)
+        push = "%s[%r]" % (comparisons.PUSH, site)
+        if self.inside == "<module>" and not self.lambdas:
+            push = comparisons.as_builtin(site)
+            self.builtins.append(push)
         either = syntax.expression("{0}(0) or {0}(0) or 0".format(push), node)
         either.values[0].args, either.values[1].args, either.values[2] = [first], [second], node
         return either

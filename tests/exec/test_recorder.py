@@ -29,7 +29,13 @@ PLAIN = {
         gold, predicted = list("aabbccdd"), list("aabbcxxx")
         print("Test accuracy: %.3f" % scoring.accuracy(gold, predicted))
         print("Error: {0:.1f}%".format(100.0 * sum(1 for i in range(8) if gold[i] != predicted[i]) / 8))
-        print(sorted(name for name in globals() if name[0] != "_"))
+        same = 0
+        for half in (slice(4), slice(4, 8)) if gold != predicted else ():
+            for label, guess in zip(gold[half], predicted[half]):
+                if label == guess:
+                    same += 1
+        print("Accuracy at the top: %.3f" % (same / 8.0))
+        print(sorted(name for name in globals() if name[0] != "_" or "blindrepro" in name))
         print((__name__, sys.argv, scoring.__doc__))
         warnings.warn("a warning")
         scoring.accuracy([scoring.Odd()], [1])
@@ -45,6 +51,8 @@ def assert_unchanged_and_scored(tmp_path, python, run="python main.py"):
     score = recorded.score("Test accuracy")
     assert (score.value, str(score.call_site), str(score.printed.site)) == (5 / 8, "pack/scoring.py:5", "main.py:4")
     assert (score.calls[0].gold.tolist(), recorded.score("Error").metric) == (list("aabbccdd"), "error_rate")
+    at_top = recorded.score("Accuracy at the top")
+    assert (at_top.value, str(at_top.call_site), str(at_top.printed.site)) == (5 / 8, "main.py:9", "main.py:11")
     assert not recorded.recording.limits
 
 
@@ -204,3 +212,9 @@ def test_an_error_that_the_notebook_has_stored_is_no_failure(tmp_path):
 def test_a_plot_that_asks_for_a_window_is_drawn_without_one(tmp_path):
     program = "import matplotlib\nmatplotlib.use('Qt5Agg')\nimport pylab\npylab.plot([1])\npylab.show()"
     assert record(tmp_path, program, python=python_with("3.11", "2026-01-01", "matplotlib")).done.returncode == 0
+
+
+def test_a_loop_at_the_top_of_a_cell_is_recorded(tmp_path):
+    cell = "right = 0\nfor a, b in zip('aabbccdd', 'aabbcxxx'):\n    if a == b:\n        right += 1\nright / 8"
+    run = record(tmp_path, {"a.ipynb": notebook((cell, ""))}, "a.ipynb")
+    assert [score.value for score in run.found.scores] == [5 / 8]
