@@ -40,6 +40,8 @@ _SUPERVISE = "import sys; sys.path.append(sys.argv[1]); import supervisor; super
 _PIPE_BYTES = 1 << 20
 """With so much room, a busy host seldom holds up a command that prints a lot."""
 _READ_BYTES = 1 << 16
+_SECONDS_TO_GATHER = 0.005
+"""Commands do not buffer their output. Reading each line as it comes would take a core."""
 
 
 def refusal(job: Job) -> Outcome | None:
@@ -89,7 +91,8 @@ def run_supervised(spec: bytes, transcript: Transcript) -> bytes:
             os.set_blocking(output, False)
             with contextlib.suppress(AttributeError, OSError):
                 fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-            with selectors.DefaultSelector() as selector:
+            with selectors.DefaultSelector() as selector, selectors.DefaultSelector() as ending:
+                ending.register(supervisor.stderr, selectors.EVENT_READ)
                 selector.register(output, selectors.EVENT_READ)
                 selector.register(supervisor.stderr, selectors.EVENT_READ)
                 while not cancellation.requested():
@@ -97,7 +100,10 @@ def run_supervised(spec: bytes, transcript: Transcript) -> bytes:
                     if supervisor.stderr.fileno() in woken:
                         break
                     if woken:
-                        transcript.add(os.read(output, _READ_BYTES))
+                        chunk = os.read(output, _READ_BYTES)
+                        transcript.add(chunk)
+                        if len(chunk) < _READ_BYTES:
+                            ending.select(_SECONDS_TO_GATHER)
         finally:
             with contextlib.suppress(BrokenPipeError):
                 supervisor.stdin.write(b"\n")  # a fork of this process may hold the pipe open
