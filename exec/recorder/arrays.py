@@ -1,7 +1,6 @@
 """Stores the values of an array, a tensor, a column or a list. Equal contents are written once."""
 
 import array
-import binascii
 import sys
 import zlib
 
@@ -100,5 +99,5 @@ def _write(dtype, shape, data):
     if name not in _stored:
         if len(_stored) < MOST_REMEMBERED:
             _stored.add(name)
-        events.write("array", name=name, dtype=dtype, shape=shape, data=binascii.b2a_base64(data)[:-1].decode("ascii"))
+        events.write("array", name=name, dtype=dtype, shape=shape, data=data)
     return name

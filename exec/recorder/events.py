@@ -1,5 +1,6 @@
 """Writes events: a line of JSON each, in a file for each process. Nothing is buffered, so a kill loses nothing."""
 
+import binascii
 import os
 import time
 
@@ -20,18 +21,21 @@ class _File(object):
     encode = None  # type: Any
 
 
-def write(event, **fields):
-    # type: (str, **Any) -> None
+def write(event, data=None, **fields):
+    # type: (str, bytes | None, **Any) -> None
+    """`data` is stored as base64, which goes around the JSON encoder: it needs no escapes, and may be large."""
     if _File.process != os.getpid():
         _open()
     if _File.size > MOST_BYTES:
         return
     fields["event"], fields["time"] = event, _now()
-    data = _File.encode(fields) + "\n"
-    _File.size += len(data)
+    line = _File.encode(fields).encode("ascii")
+    if data is not None:
+        line = b"".join((line[:-1], b',"data":"', binascii.b2a_base64(data)[:-1], b'"}'))
+    _File.size += len(line) + 1
     if _File.size > MOST_BYTES:
-        data = _File.encode({"event": "limit", "time": _now(), "what": "the recording was full"}) + "\n"
-    os.write(_File.descriptor, data.encode("ascii"))
+        line = _File.encode({"event": "limit", "time": _now(), "what": "the recording was full"}).encode("ascii")
+    os.write(_File.descriptor, line + b"\n")
 
 
 def once(kind, what):

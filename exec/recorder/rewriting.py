@@ -1,6 +1,7 @@
 """Puts hooks around the operands of comparisons and errors, and around what is printed. Every position is kept."""
 
 import ast
+import gc
 import re
 
 from . import MYPY, arrays, comparisons, events, flows, idioms, places, printing, syntax
@@ -21,7 +22,13 @@ DISTANCES = r"(?i)distance|(^|_)dist$|euclid|manhattan|minkowski|similarity|^__e
 
 def compiled(source, path):
     # type: (bytes, str) -> Any
-    return compile(rewritten(ast.parse(source, path), places.own(path)), path, "exec", 0, True)
+    was_collecting = gc.isenabled()
+    gc.disable()  # it would walk the growing tree again and again
+    try:
+        return compile(rewritten(ast.parse(source, path), places.own(path)), path, "exec", 0, True)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def rewritten(tree, file):
@@ -31,8 +38,9 @@ def rewritten(tree, file):
     flow.block(tree.body)
     idioms.mark(parts)
     rewriter = _Rewriter(flow)
-    if not any("numba" in str(getattr(part, "module", "")) + str(getattr(part, "name", "")) for part in parts):
-        tree = ast.fix_missing_locations(rewriter.visit(tree))
+    names = [getattr(part, "module", None) or getattr(part, "name", None) for part in parts]
+    if not any("numba" in str(name) for name in names if name):
+        tree = rewriter.visit(tree)
     events.write("flows", **flow.fields())
     return tree
 
@@ -47,7 +55,8 @@ def _through(hook, node):
 def _with_globals(names, loop):
     # type: (list[str], Any) -> Any
     """Declared names are found far faster. They stay in one statement with the loop, as IPython compiles each alone."""
-    return ast.copy_location(ast.If(syntax.expression("1", loop), [ast.Global(names), loop], []), loop)
+    declaration = ast.copy_location(ast.Global(names), loop)
+    return ast.copy_location(ast.If(syntax.expression("1", loop), [declaration, loop], []), loop)
 
 
 class _Rewriter(ast.NodeTransformer):

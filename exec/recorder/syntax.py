@@ -69,13 +69,22 @@ def set_index(node, index):
 
 def walk(node):
     # type: (Any) -> list[Any]
-    return list(ast.walk(node))
+    """Like `ast.walk`, and faster. A third of all nodes only say Load or Store, and are left out."""
+    parts = [node]
+    for part in parts:
+        for field in part._fields:
+            value = getattr(part, field, None)
+            if isinstance(value, list):
+                parts += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and field != "ctx":
+                parts.append(value)
+    return parts
 
 
 def expression(source, like):
     # type: (str, Any) -> Any
     """New code, at the position of old code."""
     tree = ast.parse(source, mode="eval").body
-    for node in ast.walk(tree):
+    for node in walk(tree):
         ast.copy_location(node, like)
     return tree
