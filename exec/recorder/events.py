@@ -22,7 +22,7 @@ class _File(object):
 
 
 def write(event, data=None, **fields):
-    # type: (str, bytes | None, **Any) -> None
+    # type: (str, Any, **Any) -> None
     """`data` is stored as base64, which goes around the JSON encoder: it needs no escapes, and may be large."""
     if _File.process != os.getpid():
         _open()
