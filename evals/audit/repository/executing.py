@@ -12,10 +12,10 @@ from pathlib import Path
 from blindrepro.evals.audit.records import RepositoryPlan
 from blindrepro.evals.audit.repository.fixes import Fixes
 from blindrepro.evals.audit.repository.source import Source, data_folder
-from blindrepro.evals.audit.repository.workshop import HERE, Workshop
+from blindrepro.evals.audit.repository.workshop import HERE, Workshop, statuses_in
 from blindrepro.evals.audit.weighing.subject import Variation, side_by_side
 from blindrepro.evals.trial.transcript import one_line
-from blindrepro.exec import admission, machine, recording
+from blindrepro.exec import admission, cache, machine, recording
 from blindrepro.exec.cancellation import Cancelled
 from blindrepro.exec.errors import MachineError
 from blindrepro.exec.sandbox import EnvironmentSpec, Job, Limits, Outcome, Progress, Sandbox, Stop
@@ -55,6 +55,11 @@ class Executor:
         for number, (place, path) in enumerate(self.plan.data.items()):
             places[place] = f"assets/{number}" if os.path.isdir(path) else f"assets/{number}/{Path(path).name}"
         return places
+
+    @functools.cached_property
+    def data_key(self) -> str:
+        """Changes with the data. It is worked out once, since the data may be a million files."""
+        return cache.key_of({place: [path, _stamps(Path(path))] for place, path in self.plan.data.items()})
 
     @functools.cached_property
     def _data(self) -> dict[str, Path]:
@@ -133,6 +138,12 @@ class Executor:
         if outcome.disturbed and not outcome.ok:
             raise MachineError("The command was stopped from outside, or met a fault of the disk. Run it again.")
         return outcome
+
+
+def _stamps(path: Path) -> object:
+    """An archive or a copy may give new contents an old time, so the time of the last change counts too."""
+    files = statuses_in(path) if path.is_dir() else [("", path.stat())]
+    return {name: [status.st_size, status.st_mtime_ns, status.st_ctime_ns] for name, status in files}
 
 
 @dataclass

@@ -101,8 +101,7 @@ class SetUp:
     def identity(self, changes: offline.Changes) -> list[object]:
         """All that the set-up depends on. A program that the user has since installed may mend a run."""
         plan, programs = self.plan, [sorted(os.listdir(at)) for at in _SYSTEM_PROGRAMS if os.path.isdir(at)]
-        online = plan.network and plan.run
-        data = {place: [path, _stamps(Path(path))] for place, path in plan.data.items()}
+        online, data = plan.network and plan.run, self.executor.data_key
         chosen = msgspec.to_builtins([self.spec, self.fixes])
         given = [changes.patch or None, changes.setup, plan.variables, data, online, plan.gpus, chosen]
         return [
@@ -113,12 +112,6 @@ class SetUp:
             self.executor.sandbox.runtime(self.spec),
             programs,
         ]
-
-
-def _stamps(path: Path) -> object:
-    """An archive or a copy may give new contents an old time, so the time of the last change counts too."""
-    files = {name: (path / name).lstat() for name in stamps_in(path)} if path.is_dir() else {"": path.stat()}
-    return {name: [status.st_size, status.st_mtime_ns, status.st_ctime_ns] for name, status in files.items()}
 
 
 def _copy_stage(kept: Path, shop: Workshop) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,12 +88,15 @@ def _quoted(text: str) -> str:
 
 def stamps_in(folder: Path) -> dict[str, tuple[int, int]]:
     """Each file's size and time, to tell what a command has written. Links are not followed."""
-    stamps = {}
+    return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses_in(folder)}
+
+
+def statuses_in(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    start = os.path.join(folder, "")
     for parent, _, names in os.walk(folder):
         for name in names:
-            status = os.lstat(os.path.join(parent, name))
-            stamps[os.path.relpath(os.path.join(parent, name), folder)] = (status.st_size, status.st_mtime_ns)
-    return stamps
+            file = os.path.join(parent, name)
+            yield file.removeprefix(start), os.lstat(file)
 
 
 def special_files(folder: str, names: list[str]) -> list[str]:
