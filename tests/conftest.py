@@ -40,10 +40,12 @@ def pytest_terminal_summary(terminalreporter):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def own_cache(tmp_path_factory, worker_id):
     """Tests never touch the user's cache or model settings. BLINDREPRO_TEST_CACHE keeps downloads between runs."""
+    own = tmp_path_factory.getbasetemp()
+    for_all_workers = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
-        cache = os.environ.get("BLINDREPRO_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+        cache = os.environ.get("BLINDREPRO_TEST_CACHE") or for_all_workers / "cache"
         patch.setenv("BLINDREPRO_CACHE", str(cache))
         for name in ("LLM_API_KEY", "LLM_BASE_URL", "LLM_MODEL", "OPENAI_API_KEY", "PIPELINE"):
             patch.delenv(name, raising=False)
