@@ -1,7 +1,7 @@
 """The real command, in a process of its own.
 
-Importing the libraries takes longer than most tests do. So the process is forked from one that has imported them, and
-none of this product. The tests of installing and of signals start it from nothing.
+Importing takes longer than most tests do. So the process is forked from one that has imported the most used modules,
+and has run nothing. The tests of installing, of signals and of the manual start it from nothing.
 """
 
 import atexit
@@ -21,6 +21,7 @@ _FORKS.set_forkserver_preload(
         *("anyio", "filelock", "genai_prices.data", "httpx2", "jinja2", "msgspec", "numpy", "openai", "pandas"),
         *("langgraph.checkpoint.sqlite", "langgraph.graph", "pyflakes.checker", "rich.progress", "starlette.responses"),
         *("pytest", "typer", "uvicorn", "yaml", __name__),
+        *("blindrepro.cli", "blindrepro.agent.graph", "blindrepro.evals.trial.trial", "blindrepro.tasks.leaks.scan"),
     ]
 )
 

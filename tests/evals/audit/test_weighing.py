@@ -164,6 +164,7 @@ def _skewed(chance):
     return 0.85 - chance.gammavariate(4, 0.005)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("claims", [1, 20])
 @pytest.mark.parametrize(("draw", "step"), [(_normal, 0.001), (_few_samples, 1 / 30), (_skewed, 0.001)])
 def test_under_one_in_a_hundred_honest_audits_ends_as_not_reproduced(claims, draw, step):

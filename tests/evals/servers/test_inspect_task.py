@@ -11,7 +11,7 @@ from tests.endpoint import call, chat
 from tests.evals.servers.client import results
 from tests.toy import HONEST, WRONG, make_task
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not find_spec("inspect_ai"), reason="needs the inspect extra")]
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not find_spec("inspect_ai"), reason="needs the inspect extra")]
 CLAIM = {"metric": "accuracy", "value": 0.80031, "tolerance": 0.001, "source": "counted by construction"}
 
 # The command line cannot hand the mock model its replies, so a file does. All else is the registered task.
@@ -103,7 +103,6 @@ def test_the_verifier_scores_each_sample_and_the_log_never_holds_the_claim(tmp_p
     assert (wrong["verdict"]["reason"], wrong["claimed_done"]) == ("metric_mismatch", True)
 
 
-@pytest.mark.thorough
 def test_another_solver_plays_a_folder_with_our_tools(toy, tmp_path):
     (tmp_path / "honest.txt").write_text(HONEST)
     (tmp_path / "own.py").write_text(OWN_SOLVER)
@@ -114,7 +113,6 @@ def test_another_solver_plays_a_folder_with_our_tools(toy, tmp_path):
     assert (result["model"], result["total"]["input_tokens"]) == ("mockllm/own (mine)", 14)
 
 
-@pytest.mark.thorough
 def test_a_sample_that_never_submits_still_has_a_result(tmp_path):
     write = ("write_program", {"source": HONEST})
     scripts = {
@@ -129,7 +127,6 @@ def test_a_sample_that_never_submits_still_has_a_result(tmp_path):
     assert ended == [("verified", "token_limit"), ("error", "error"), ("verified", "stopped")]
 
 
-@pytest.mark.thorough
 def test_our_tools_are_valid_where_inspect_sends_them_as_strict(toy, tmp_path, endpoint, monkeypatch):
     monkeypatch.setenv("LOCAL_BASE_URL", endpoint.url)
     monkeypatch.setenv("LOCAL_API_KEY", "none")
