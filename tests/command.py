@@ -1,7 +1,7 @@
 """The real command, in a process of its own.
 
 Importing takes longer than most tests do. So the process is forked from one that has imported the most used modules,
-and has run nothing. The tests of installing, of signals and of the manual start it from nothing.
+and has run nothing. The tests of installing and of signals start it from nothing.
 """
 
 import atexit
