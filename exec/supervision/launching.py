@@ -89,8 +89,10 @@ def run_supervised(spec: bytes, transcript: Transcript) -> bytes:
             supervisor.stdin.write(spec)
             output = supervisor.stdout.fileno()
             os.set_blocking(output, False)
+            can_gather = False  # in a small pipe, that would hold the command up
             with contextlib.suppress(AttributeError, OSError):
                 fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                can_gather = True
             with selectors.DefaultSelector() as selector, selectors.DefaultSelector() as ending:
                 ending.register(supervisor.stderr, selectors.EVENT_READ)
                 selector.register(output, selectors.EVENT_READ)
@@ -102,7 +104,7 @@ def run_supervised(spec: bytes, transcript: Transcript) -> bytes:
                     if woken:
                         chunk = os.read(output, _READ_BYTES)
                         transcript.add(chunk)
-                        if len(chunk) < _READ_BYTES:
+                        if can_gather and len(chunk) < _READ_BYTES:
                             ending.select(_SECONDS_TO_GATHER)
         finally:
             with contextlib.suppress(BrokenPipeError):
