@@ -99,7 +99,7 @@ def _repository(scratch: Path) -> Iterator[Row]:
     cost([*BLINDREPRO, "audit", str(repository), *run, FORESTS_CLAIM, "-o", str(first)], repeats=1)
     python = host_environment(spec_of_lock((first / LOCK).read_text()), quietly).root / "bin/python"
     twice = partial(cost, ["sh", "-c", '"$@" && "$@"', "sh", str(python), str(repository / "main.py")], repeats=1)
-    ours, bare = in_turns(partial(uncached_audit, repository, *run, FORESTS_CLAIM), twice, repeats=2)
+    ours, bare = in_turns(partial(uncached_audit, repository, *run, FORESTS_CLAIM), twice, repeats=4)
     yield Row("`audit` of a repository", "two bare runs", "s", ours.seconds, bare.seconds, 0.75)
     another = partial(command_cost, "audit", repository, *run, ANOTHER_CLAIM)
     ours, pandas = in_turns(another, partial(cost, [sys.executable, "-c", "import pandas"], repeats=1), repeats=5)

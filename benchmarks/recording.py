@@ -1,8 +1,11 @@
 """What the recorder costs an audited program: whole processes, with it and without."""
 
+import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -30,18 +33,36 @@ for label, guess in zip(gold, predicted):
         right += 1
 print("accuracy", right / len(gold))
 """
-PROGRAMS = {
-    "Recording a search over forests": (TRAINING, 1.05, 5),
-    "Recording a million comparisons": (_COUNTING, 1.5, 25),
-}
 
 
 def measure() -> Iterator[Row]:
-    for work, (source, most, repeats) in PROGRAMS.items():
-        with tempfile.TemporaryDirectory() as repository, tempfile.TemporaryDirectory() as recording:
-            program = Path(repository, "main.py")
-            program.write_text(source)
-            run = partial(cost, [sys.executable, str(program)], repeats=1)
-            recorder = variables(Places(str(RECORDER), repository, recording))
-            recorded, bare = in_turns(partial(run, variables=recorder), run, repeats)
-            yield Row(work, "bare", "s", recorded.seconds, bare.seconds, most)
+    with _program(TRAINING) as (command, recorder):
+        pairs = sorted((_on_one_core(command, recorder) for _ in range(3)), key=lambda pair: pair[0] / pair[1])
+        yield Row("Recording a search over forests", "bare", "s", *pairs[1], 1.05)
+    with _program(_COUNTING) as (command, recorder):
+        run = partial(cost, command, repeats=1)
+        recorded, bare = in_turns(partial(run, variables=recorder), run, repeats=25)
+        yield Row("Recording a million comparisons", "bare", "s", recorded.seconds, bare.seconds, 1.5)
+
+
+@contextmanager
+def _program(source: str) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """Its command, and the variables that have it recorded."""
+    with tempfile.TemporaryDirectory() as repository, tempfile.TemporaryDirectory() as recording:
+        program = Path(repository, "main.py")
+        program.write_text(source)
+        yield [sys.executable, str(program)], variables(Places(str(RECORDER), repository, recording))
+
+
+def _on_one_core(command: list[str], recorder: dict[str, str]) -> tuple[float, float]:
+    """The CPU seconds of a recorded run and a bare one, at once. In turns, the machine's drift would hide the gap."""
+    pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *command]
+    runs = [subprocess.Popen(pinned, env=os.environ | own, stdout=subprocess.DEVNULL) for own in (recorder, {})]
+    seconds = []
+    for run in runs:
+        before = os.times()
+        if run.wait():
+            raise subprocess.CalledProcessError(run.returncode, command)
+        after = os.times()
+        seconds.append(after.children_user + after.children_system - before.children_user - before.children_system)
+    return seconds[0], seconds[1]
