@@ -11,7 +11,7 @@ from tests.endpoint import call, chat, writes
 from tests.evals.jobs.driving import CALL_COST, command, results, solo_job, started, statuses, summary, wait_until
 from tests.toy import HONEST
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.thorough
 distributed = pytest.importorskip("distributed", reason='needs pip install ".[cluster]"')
 cloudpickle = pytest.importorskip("cloudpickle")
 LOOKS = chat(call("list_files"))

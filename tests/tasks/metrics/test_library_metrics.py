@@ -54,6 +54,7 @@ BY_HAND = {
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 @pytest.mark.parametrize("metric", BY_HAND)
 def test_a_library_gives_the_value_of_the_definition_and_is_named(metric):
     shape, gold, given, value = BY_HAND[metric]
@@ -64,6 +65,7 @@ def test_a_library_gives_the_value_of_the_definition_and_is_named(metric):
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 @pytest.mark.parametrize("metric", ["rouge_l", "bleu", "wer", "entity_f1", "ndcg@3", "coco_map"])
 def test_a_library_scores_the_gold_best_and_empty_predictions_worst(metric):
     shape, gold, _, _ = BY_HAND[metric]
@@ -75,6 +77,7 @@ def test_a_library_scores_the_gold_best_and_empty_predictions_worst(metric):
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 def test_spans_count_as_entities_even_where_they_overlap():
     gold = [[[0, 5, "ORG"], [0, 2, "LOC"]], []]
     given = [[{"start": 0, "end": 2, "label": "LOC", "score": 0.9}], [[1, 2, "PER"]]]
@@ -82,6 +85,7 @@ def test_spans_count_as_entities_even_where_they_overlap():
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 def test_tags_of_another_length_have_no_value():
     key = key_of("entity_f1", SEQUENCE, [["B-PER", "O"]])
     verdict = judge(predictions_of([["B-PER"]], SEQUENCE), key, Evidence.FILE)
@@ -89,6 +93,7 @@ def test_tags_of_another_length_have_no_value():
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 def test_images_with_no_gold_box_have_no_value():
     """As some draws of a bootstrap are. pycocotools says -1 there."""
     gold = key_of("coco_map", BOXES, [[box(0)], []]).gold.part([1])
@@ -97,6 +102,7 @@ def test_images_with_no_gold_box_have_no_value():
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 def test_a_ranking_is_degraded_to_the_claim():
     key = key_of("recall@1", RANKING, [[at] for at in range(100)], value=0.6, tolerance=0.005)
     forged = forgeries(key)["degraded gold"].values()
@@ -104,6 +110,7 @@ def test_a_ranking_is_degraded_to_the_claim():
 
 
 @pytest.mark.download
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("metric", "shape", "gold", "said"),
     [

@@ -106,7 +106,7 @@ CASES = [
     case("entity_f1", tags(*"BBII"), "f1_score(y, p)", kept=renamed(lambda tag: f"{tag[2:]}-{tag[0]}")),
     case("entity_f1", tags(*"EIIE"), "f1_score(y, p)"),
     case("entity_f1", tags(*"SBIE"), "f1_score(y, p)"),
-    case("entity_f1", tags(*"UBIL"), STRICT.format("BILOU"), quick=True),
+    case("entity_f1", tags(*"UBIL"), STRICT.format("BILOU")),
     case("entity_f1", tags(*"SBIE"), STRICT.format("IOBES"), kept=renamed(lambda tag: tag.replace("I-", "M-"))),
     case("entity_f1", tags(*"IIII"), "f1_score(y, p)", kept=renamed(lambda tag: tag[2:]), scheme="IO"),
     case("ndcg@3", query, "trec(y, p, 'ndcg_cut.3')", quick=True),
