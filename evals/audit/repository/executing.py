@@ -12,13 +12,14 @@ from pathlib import Path
 from blindrepro.evals.audit.records import RepositoryPlan
 from blindrepro.evals.audit.repository.fixes import Fixes
 from blindrepro.evals.audit.repository.source import Source, data_folder
-from blindrepro.evals.audit.repository.workshop import HERE, Workshop, statuses_in
+from blindrepro.evals.audit.repository.workshop import HERE, Workshop
 from blindrepro.evals.audit.weighing.subject import Variation, side_by_side
 from blindrepro.evals.trial.transcript import one_line
 from blindrepro.exec import admission, cache, machine, recording
 from blindrepro.exec.cancellation import Cancelled
 from blindrepro.exec.errors import MachineError
 from blindrepro.exec.sandbox import EnvironmentSpec, Job, Limits, Outcome, Progress, Sandbox, Stop
+from blindrepro.tasks.assets.laying_out import files_in
 
 SECONDS_BETWEEN_LINES = 5
 MOST_PROCESSES = 1024
@@ -142,8 +143,8 @@ class Executor:
 
 def _stamps(path: Path) -> object:
     """An archive or a copy may give new contents an old time, so the time of the last change counts too."""
-    files = statuses_in(path) if path.is_dir() else [("", path.stat())]
-    return {name: [status.st_size, status.st_mtime_ns, status.st_ctime_ns] for name, status in files}
+    files = {name: file.lstat() for name, file in files_in(path).items()} if path.is_dir() else {"": path.stat()}
+    return {name: [status.st_size, status.st_mtime_ns, status.st_ctime_ns] for name, status in files.items()}
 
 
 @dataclass

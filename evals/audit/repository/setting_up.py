@@ -19,6 +19,7 @@ from blindrepro.evals.audit.repository.workshop import Workshop, special_files, 
 from blindrepro.evals.audit.weighing.subject import FIRST
 from blindrepro.exec import cache
 from blindrepro.exec.sandbox import EnvironmentSpec, Outcome
+from blindrepro.tasks.assets.laying_out import files_in
 
 _SYSTEM_PROGRAMS = ("/usr/bin", "/usr/local/bin")
 _CHANGED = "changed.json"
@@ -85,7 +86,7 @@ class SetUp:
 
     def _changed_in(self, shop: Workshop) -> list[str]:
         files = self.executor.source.files
-        return sorted(name for name in stamps_in(files) if not _is_same(files / name, shop.repository / name))
+        return sorted(name for name in files_in(files) if not _is_same(files / name, shop.repository / name))
 
     def _lay_out(self, shop: Workshop, patch: str) -> None:
         shutil.copytree(self.executor.source.files, shop.repository, symlinks=True)
@@ -101,7 +102,8 @@ class SetUp:
     def identity(self, changes: offline.Changes) -> list[object]:
         """All that the set-up depends on. A program that the user has since installed may mend a run."""
         plan, programs = self.plan, [sorted(os.listdir(at)) for at in _SYSTEM_PROGRAMS if os.path.isdir(at)]
-        online, data = plan.network and plan.run, self.executor.data_key
+        online = plan.network and plan.run
+        data = self.executor.data_key
         chosen = msgspec.to_builtins([self.spec, self.fixes])
         given = [changes.patch or None, changes.setup, plan.variables, data, online, plan.gpus, chosen]
         return [

@@ -3,13 +3,14 @@
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from blindrepro.agent.settings import BadSettings
 from blindrepro.exec.cache import remove_tree
 from blindrepro.exec.recording import RECORDER, Places
+from blindrepro.tasks.assets.laying_out import files_in
 
 HERE = "@WORKSHOP@"
 """Stands for the folder, whose path differs between sandboxes."""
@@ -88,15 +89,8 @@ def _quoted(text: str) -> str:
 
 def stamps_in(folder: Path) -> dict[str, tuple[int, int]]:
     """Each file's size and time, to tell what a command has written. Links are not followed."""
-    return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses_in(folder)}
-
-
-def statuses_in(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
-    start = os.path.join(folder, "")
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            file = os.path.join(parent, name)
-            yield file.removeprefix(start), os.lstat(file)
+    statuses = {name: file.lstat() for name, file in files_in(folder).items()}
+    return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses.items()}
 
 
 def special_files(folder: str, names: list[str]) -> list[str]:
