@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from blindrepro.verify.bootstrap import interval
-from tests.verify.keys import BINARY, NUMBER, SET, key_of, predictions_of
+from tests.verify.keys import BINARY, NUMBER, SET, TEXT, key_of, predictions_of
 
 
 @pytest.mark.parametrize("metric", ["multilabel_f1", "multilabel_macro_f1"])
@@ -29,3 +29,9 @@ def test_rows_are_drawn_within_their_group():
     predicted = [label if group == "a" else 1 - label for label, group in zip(gold, groups, strict=True)]
     key = key_of("accuracy", BINARY, gold, groups=groups)
     assert interval(key.gold, predictions_of(predicted, BINARY)) == (0.5, 0.5)
+
+
+@pytest.mark.download
+def test_rows_are_drawn_within_their_group_for_a_metric_in_the_sandbox():
+    key = key_of("wer", TEXT, ["cat"] * 30, groups=["a", "b", "b"] * 10)
+    assert interval(key.gold, predictions_of(["cat", "dog", "dog"] * 10, TEXT)) == (0.5, 0.5)
